@@ -1,0 +1,18 @@
+// Command gshell is a bash for AI agents that judges each command as it runs.
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+func main() { os.Exit(run(os.Args)) }
+
+func run(args []string) int {
+	name := strings.TrimPrefix(filepath.Base(args[0]), "-")
+	if name != "bash" && name != "sh" && len(args) > 1 && isSubcommand(args[1]) {
+		return runSubcommand(args[1:])
+	}
+	return runShell(args)
+}

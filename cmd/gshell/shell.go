@@ -1,0 +1,5 @@
+package main
+
+import "gshell/interp"
+
+func runShell([]string) int { return interp.StopStatus }
