@@ -1,0 +1,119 @@
+package session
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+const (
+	keepFor    = 30 * 24 * time.Hour // how long an idle session can be resumed
+	pruneOneIn = 32                  // new sessions
+)
+
+// ByID returns a stored session, by its own id or by its harness's.
+func ByID(id string) (*Session, error) {
+	if s := named(id); filepath.Base(id) == id {
+		if f, _ := s.read(); f != nil {
+			s.adopt(f)
+			return s, nil
+		}
+	}
+	for _, s := range List() {
+		if s.continues(id) {
+			return s, nil
+		}
+	}
+	return nil, fmt.Errorf("there is no session %q; gshell status --all lists them", id)
+}
+
+// List returns the stored sessions, the last used first.
+func List() []*Session {
+	entries, _ := os.ReadDir(sessionsDir())
+	var all []*Session
+	used := map[*Session]time.Time{}
+	for _, entry := range entries {
+		s := named(entry.Name())
+		if f, _ := s.read(); f != nil {
+			s.adopt(f)
+			all, used[s] = append(all, s), s.LastUsed()
+		}
+	}
+	slices.SortFunc(all, func(a, b *Session) int { return used[b].Compare(used[a]) })
+	return all
+}
+
+// LastUsed is when the session's latest shell started, or its folder last changed.
+func (s *Session) LastUsed() time.Time {
+	info, err := os.Stat(s.Dir)
+	if err != nil {
+		return s.Started
+	}
+	return info.ModTime()
+}
+
+// Ended reports whether the process that held the session together has gone.
+func (s *Session) Ended() bool {
+	process := s.record.get("process")
+	return process != "" && !alive(process)
+}
+
+// Meant returns the session that a subcommand typed in dir is about: the one it
+// runs in, else the last used one in this workspace that has not ended.
+func Meant(dir string) (*Session, error) {
+	if _, id := harnessInEnvironment(); id != "" || inherited.role != Unmarked {
+		return Current(dir)
+	}
+	places, _ := Where()
+	here := workspaceAround(dir, places.Home)
+	var shell *Session
+	for _, s := range List() {
+		workspace, pinned := s.record.lookup("workspace")
+		if !pinned {
+			workspace = workspaceAround(s.record.get("folder"), places.Home)
+		}
+		switch {
+		case workspace != here || s.Ended():
+		case s.Kind != OfShell:
+			return s, nil
+		case shell == nil:
+			shell = s
+		}
+	}
+	if shell != nil {
+		return shell, nil
+	}
+	return Current(dir)
+}
+
+func (s *Session) continues(harnessID string) bool {
+	return slices.Contains(s.record, field{"harness-session", harnessID})
+}
+
+// resume takes over the switches that a harness's session had under another gshell run.
+func (s *Session) resume(harnessID string) {
+	if harnessID == "" {
+		return
+	}
+	for _, earlier := range List() {
+		if earlier.ID == s.ID || !earlier.continues(harnessID) {
+			continue
+		}
+		// If they cannot be carried over, the settings apply, as in a new session.
+		if theirs, err := earlier.Switches(); err == nil {
+			_ = s.Switch(func(ours *Switches) { ours.fillFrom(theirs) })
+		}
+		return
+	}
+}
+
+func prune() {
+	for _, s := range List() {
+		idle := time.Since(s.LastUsed())
+		if idle > keepFor || s.Kind == OfShell && idle > 24*time.Hour && s.Ended() {
+			os.RemoveAll(s.Dir)
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package session
+
+import (
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// Linux has enforced neither limit since 2.4. With two, the mark survives an
+// innocent ulimit -m.
+var markedLimits = [...]int{unix.RLIMIT_LOCKS, unix.RLIMIT_RSS}
+
+const (
+	markedLimitNames = "ulimit -x or ulimit -m"
+	sharedTemp       = "/dev/shm"
+)
+
+func hardLimit(pid, resource int) uint64 {
+	var limit unix.Rlimit
+	if pid == 0 {
+		_ = unix.Getrlimit(resource, &limit)
+	} else {
+		_ = unix.Prlimit(pid, resource, nil, &limit) // another user's process counts as unmarked
+	}
+	return limit.Max
+}
+
+func (p process) read(file string) string {
+	text, _ := readFile("/proc/" + strconv.Itoa(p.pid) + "/" + file)
+	return text
+}
+
+func inspect(pid int) (process, bool) {
+	p := process{pid: pid}
+	stat := p.read("stat")
+	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
+	after := strings.Fields(stat[end+1:])
+	const parentField, startField = 1, 19 // see proc_pid_stat(5), less the first three
+	if open < 0 || end < open || len(after) <= startField {
+		return p, false
+	}
+	p.name, p.born = stat[open+1:end], after[startField]
+	p.parent, _ = strconv.Atoi(after[parentField])
+	return p, true
+}
+
+func (p process) strings(file string) []string {
+	return strings.FieldsFunc(p.read(file), func(r rune) bool { return r == 0 })
+}
+
+func (p process) arguments() []string { return p.strings("cmdline") }
+
+// environment reads the variables that the process started with.
+func (p process) environment() func(name string) string {
+	entries := p.strings("environ")
+	return func(name string) string {
+		for _, entry := range entries {
+			if value, ok := strings.CutPrefix(entry, name+"="); ok {
+				return value
+			}
+		}
+		return ""
+	}
+}
