@@ -1,0 +1,32 @@
+package audit
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"sync/atomic"
+	"time"
+)
+
+// processName begins the IDs of this process's records.
+var processName = strconv.FormatUint(rand.Uint64()>>16|1<<47, 16)
+
+var recordCount atomic.Int64
+
+// Start gives the record its time and ID, and appends it to each log. done
+// appends its end. Neither reports an error, because a command must not fail
+// for want of a record; Verify shows the gap.
+func Start(r *Record, logs ...*Log) (done func(status int)) {
+	r.Time, r.ID = time.Now(), processName+"."+strconv.FormatInt(recordCount.Add(1), 10)
+	write := func(r *Record) {
+		object := r.encode()
+		for _, log := range logs {
+			_ = log.append(object)
+		}
+	}
+	write(r)
+	id, started := r.ID, time.Now()
+	return func(status int) {
+		now := time.Now()
+		write(&Record{Time: now, Type: TypeEnd, ID: id, Status: &status, Microseconds: now.Sub(started).Microseconds()})
+	}
+}
