@@ -35,7 +35,7 @@ type descriptor struct {
 
 func (d *descriptor) openFile(path string, flags int) (err error) {
 	d.close()
-	flags |= syscall.O_RDWR | syscall.O_CREAT | syscall.O_CLOEXEC
+	flags |= syscall.O_RDWR | syscall.O_CREAT | syscall.O_CLOEXEC | syscall.O_NOFOLLOW
 	d.fd, err = syscall.Open(path, flags, 0o600)
 	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
 		d.fd, err = syscall.Open(path, flags, 0o600)

@@ -1,10 +1,145 @@
 package guard
 
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"gshell/audit"
+	"gshell/guard/session"
+	"gshell/guard/settings"
+	"gshell/scan"
+)
+
 // recording is what a Guard keeps for the audit log.
-type recording struct{}
+type recording struct {
+	once   sync.Once
+	run    audit.Run    // the `gshell audit` that this process is part of, if any
+	logs   []*audit.Log // for lines, programs, writes and stops
+	runLog []*audit.Log // for everything else
+
+	mu     sync.Mutex
+	parent string // ID of the record that started this process
+	line   string // ID of the record of its current line
+}
+
+// A Trail ties a child process's records to its parent's.
+type Trail struct {
+	Parent string
+	Run    audit.Run
+}
+
+// LogPath is where the settings put the log. It is empty if there is none.
+func LogPath(s settings.Log) string {
+	places, _ := session.Where() // without places there is no default
+	rest, inHome := strings.CutPrefix(s.Path, "~/")
+	switch {
+	case filepath.IsAbs(s.Path):
+		return s.Path
+	case inHome && places.Home != "":
+		return filepath.Join(places.Home, rest)
+	case s.Path == "" && places.State != "":
+		return filepath.Join(places.State, "log", "audit.jsonl")
+	}
+	return ""
+}
+
+// recorder returns the recording, ready for use.
+func (g *Guard) recorder() *recording {
+	r := &g.recording
+	r.once.Do(func() {
+		if run := audit.Run(os.Getenv(audit.RunVariable)); run.Valid() {
+			r.run = run
+		}
+		if r.run.Valid() {
+			r.runLog = []*audit.Log{r.run.Log()}
+		}
+		r.logs = r.runLog
+		if s := g.settings.Log; LogPath(s) != "" {
+			r.logs = append(r.logs, &audit.Log{Path: LogPath(s), RotateAt: int64(s.RotateMB) << 20, Keep: s.Keep})
+		}
+	})
+	return r
+}
+
+// Resume takes up a parent's trail. It must be called before the first decision.
+func (g *Guard) Resume(t Trail) { g.recording.parent, g.recording.run = t.Parent, t.Run }
+
+// Trail is what a child of this process resumes.
+func (g *Guard) Trail() Trail {
+	r := g.recorder()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.line != "" {
+		return Trail{r.line, r.run}
+	}
+	return Trail{r.parent, r.run}
+}
+
+// Auditing reports whether every action is recorded, even a builtin that writes nothing.
+func (g *Guard) Auditing() bool { return g.recorder().runLog != nil }
+
+// observes reports whether a stop is only to be recorded, under `gshell audit --observe`.
+func (g *Guard) observes(d *Decision) bool {
+	return d.Verdict != Allow && !d.Catastrophe && g.Auditing() && g.recording.run.Observed(session.StateDir())
+}
 
 // recordLine logs a command line. done, which may be nil, takes its status.
-func (g *Guard) recordLine(*Line) (done func(status int)) { return nil }
+func (g *Guard) recordLine(l *Line) (done func(status int)) {
+	r := g.recorder()
+	if l.Nested || len(r.logs) == 0 {
+		return nil
+	}
+	record := &audit.Record{
+		Type: audit.TypeLine, Parent: r.parent, Session: g.session.ID, Actor: string(l.Actor), Dir: l.Dir,
+		Text: l.Text, Script: l.Script,
+	}
+	done = audit.Start(record, r.logs...)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.line = record.ID
+	return done
+}
 
 // record logs a final decision. done, which may be nil, takes the status of an action that ran.
-func (g *Guard) record(*Action, *Decision) (done func(status int)) { return nil }
+func (g *Guard) record(a *Action, d *Decision) (done func(status int)) {
+	r := g.recorder()
+	kind, effects, logs := audit.TypeCommand, recordedEffects(a, d), r.logs
+	if a.Effects != nil {
+		kind = audit.TypeFiles
+	} else if a.Builtin || len(a.Argv) == 0 {
+		kind = audit.TypeBuiltin
+	}
+	if kind == audit.TypeBuiltin && len(effects) == 0 && d.Verdict == Allow && d.Risk == Low {
+		logs = r.runLog
+	}
+	if len(logs) == 0 {
+		return nil
+	}
+	record := &audit.Record{
+		Type: kind, Parent: g.Trail().Parent, Session: g.session.ID, Actor: string(a.Actor), Dir: a.Dir,
+		Argv: a.Argv, Effects: effects,
+		Verdict: string(d.Verdict), Rule: d.Rule, Why: d.Why, Request: d.Request, Reply: d.Reply, Observed: g.observes(d),
+	}
+	if a.Origin != nil {
+		record.Origin = a.Origin()
+	}
+	return audit.Start(record, logs...)
+}
+
+// recordedEffects lists what an action does to files, short of reading them and writing to devices such as /dev/null.
+func recordedEffects(a *Action, _ *Decision) (effects []audit.Effect) {
+	for _, w := range a.Writes {
+		op := scan.Append
+		if w.Truncate {
+			op = scan.Overwrite
+		}
+		effects = append(effects, audit.Effect{Op: string(op), Path: w.Path})
+	}
+	for _, e := range a.Effects {
+		effects = append(effects, audit.Effect{Op: string(e.Op), Path: e.Path, To: e.To})
+	}
+	return slices.DeleteFunc(effects, func(e audit.Effect) bool { return strings.HasPrefix(e.Path, "/dev/") })
+}
