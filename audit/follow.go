@@ -11,13 +11,13 @@ const followInterval = 200 * time.Millisecond
 // Follow shows what Select would, and then each new record that matches, until
 // the context ends. One that is shown while it runs is shown again with its status.
 func Follow(ctx context.Context, log string, q Query, show func(*Record) error) error {
-	reader, err := Open(log)
+	current, err := openLog(log)
 	if err != nil {
 		return err
 	}
-	defer func() { reader.Close() }()
+	defer func() { current.close() }()
 	running := map[string]*Record{}
-	batch, err := reader.Select(q)
+	batch, err := current.selectRecords(q)
 	for err == nil {
 		for _, record := range batch {
 			if record.Status == nil && (!record.Stopped() || record.Observed) {
@@ -32,18 +32,18 @@ func Follow(ctx context.Context, log string, q Query, show func(*Record) error) 
 			return nil
 		case <-time.After(followInterval):
 		}
-		var next *Reader
-		if next, err = Open(log); err == nil {
-			batch, err = next.after(reader, q, running)
-			reader.Close()
-			reader = next
+		var next *reader
+		if next, err = openLog(log); err == nil {
+			batch, err = next.after(current, q, running)
+			current.close()
+			current = next
 		}
 	}
 	return err
 }
 
 // after returns the matching records that began or ended since an earlier reader was opened.
-func (r *Reader) after(earlier *Reader, q Query, running map[string]*Record) (batch []*Record, err error) {
+func (r *reader) after(earlier *reader, q Query, running map[string]*Record) (batch []*Record, err error) {
 	fresh := map[string]bool{}
 	visit := func(line []byte) {
 		record, decodeErr := decode(line)
@@ -73,7 +73,7 @@ func (r *Reader) after(earlier *Reader, q Query, running map[string]*Record) (ba
 }
 
 // sizeOf is how much of a file the reader holds, under whatever name.
-func (r *Reader) sizeOf(file part) int64 {
+func (r *reader) sizeOf(file part) int64 {
 	info, _ := file.Stat()
 	for _, p := range r.parts {
 		if own, _ := p.Stat(); os.SameFile(own, info) {

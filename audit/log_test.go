@@ -50,9 +50,7 @@ func must[T any](value T, err error) T {
 }
 
 func selected(log *Log, q Query) []*Record {
-	reader := must(Open(log.Path))
-	defer reader.Close()
-	return must(reader.Select(q))
+	return must(Select(log.Path, q))
 }
 
 func commands(records []*Record) string {
@@ -64,10 +62,8 @@ func commands(records []*Record) string {
 }
 
 func faults(log *Log) string {
-	reader := must(Open(log.Path))
-	defer reader.Close()
 	var problems []string
-	for _, f := range must(reader.Verify()).Faults {
+	for _, f := range must(Verify(log.Path)).Faults {
 		problems = append(problems, f.Problem)
 	}
 	return strings.Join(problems, "; ")

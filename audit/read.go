@@ -15,8 +15,8 @@ import (
 	"time"
 )
 
-// A Reader reads a log as it was when it was opened, whatever is written or rotated meanwhile.
-type Reader struct {
+// A reader reads a log as it was when it was opened, whatever is written or rotated meanwhile.
+type reader struct {
 	path  string
 	parts []part // oldest first
 	head  head
@@ -27,9 +27,9 @@ type part struct {
 	size int64
 }
 
-// Open opens all files of a log. One that does not exist is empty.
-func Open(log string) (*Reader, error) {
-	r := &Reader{path: log}
+// openLog opens all files of a log. One that does not exist is empty.
+func openLog(log string) (*reader, error) {
+	r := &reader{path: log}
 	if file, err := os.Open(headPath(log)); err == nil {
 		defer file.Close()
 		lock(int(file.Fd()), syscall.LOCK_SH, true)
@@ -37,14 +37,14 @@ func Open(log string) (*Reader, error) {
 	}
 	for _, path := range append(fullFiles(log), log) {
 		if err := r.add(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			r.Close()
+			r.close()
 			return nil, err
 		}
 	}
 	return r, nil
 }
 
-func (r *Reader) add(path string) error {
+func (r *reader) add(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -54,8 +54,7 @@ func (r *Reader) add(path string) error {
 	return err
 }
 
-// Close closes the log's files.
-func (r *Reader) Close() {
+func (r *reader) close() {
 	for _, p := range r.parts {
 		p.Close()
 	}
@@ -156,9 +155,7 @@ func decode(line []byte) (*Record, error) {
 // disorder is how much older a record can be than the one before it, having waited for its turn.
 const disorder = time.Minute
 
-// Select returns the records that match, oldest first, each with the status and
-// duration of its end. It reads from the end of the log, and no further than it must.
-func (r *Reader) Select(q Query) (records []*Record, err error) {
+func (r *reader) selectRecords(q Query) (records []*Record, err error) {
 	ends := map[string][]byte{}
 	visit := func(line []byte) bool {
 		id := peek(line, "id")
@@ -190,6 +187,17 @@ func (r *Reader) Select(q Query) (records []*Record, err error) {
 	}
 	slices.Reverse(records)
 	return records, err
+}
+
+// Select returns the records that match, oldest first, each with the status and
+// duration of its end. It reads from the end of the log, and no further than it must.
+func Select(log string, q Query) ([]*Record, error) {
+	r, err := openLog(log)
+	if err != nil {
+		return nil, err
+	}
+	defer r.close()
+	return r.selectRecords(q)
 }
 
 func (r *Record) finish(end *Record) {

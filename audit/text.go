@@ -38,13 +38,24 @@ func (e Effect) String() string {
 	return Printable(e.Op + " " + e.Path)
 }
 
+// stop names the verdict of a record that is Stopped.
+func (r *Record) stop() string {
+	switch {
+	case r.Observed && r.Verdict == "deny":
+		return "would be blocked"
+	case r.Observed:
+		return "would need approval"
+	case r.Verdict == "deny":
+		return "blocked"
+	}
+	return "unapproved"
+}
+
 // outcome says in a word or two how the action ended.
 func (r *Record) outcome() string {
 	switch {
-	case r.Verdict == "deny" && !r.Observed:
-		return "blocked"
-	case r.Verdict == "ask" && !r.Observed:
-		return "unapproved"
+	case r.Stopped() && !r.Observed:
+		return r.stop()
 	case r.Status != nil:
 		return fmt.Sprint("exit ", *r.Status)
 	case r.Type == TypeFiles:
@@ -100,8 +111,7 @@ func (r *Record) notes() (notes []string) {
 			notes = append(notes, Printable(fmt.Sprintf(format, args...)))
 		}
 	}
-	add(r.Observed && r.Verdict == "ask", "ran, but would have needed approval")
-	add(r.Observed && r.Verdict == "deny", "ran, but would have been blocked")
+	add(r.Observed, "ran, but %s", r.stop())
 	add(r.Why != "" && r.Rule != "", "%s (rule %s)", r.Why, r.Rule)
 	add(r.Why != "" && r.Rule == "", "%s", r.Why)
 	if c := r.Classified; c != nil {

@@ -8,10 +8,11 @@ import (
 
 // A Verification is what was found by following a log's chain.
 type Verification struct {
-	Records     int
-	First, Last int64  // their numbers
-	Hash        string // of the last record; a copy kept elsewhere shows a rewritten chain
-	Faults      []Fault
+	Records int     `json:"records"`
+	First   int64   `json:"first"` // the number of the oldest that is kept
+	Last    int64   `json:"last"`
+	Hash    string  `json:"hash"` // of the last record; a copy kept elsewhere shows a rewritten chain
+	Faults  []Fault `json:"faults,omitempty"`
 }
 
 // A Fault is one place at which the chain does not hold.
@@ -22,7 +23,12 @@ type Fault struct {
 }
 
 // Verify checks every record against its hash and the record before it.
-func (r *Reader) Verify() (*Verification, error) {
+func Verify(log string) (*Verification, error) {
+	r, err := openLog(log)
+	if err != nil {
+		return nil, err
+	}
+	defer r.close()
 	v := verifier{}
 	for _, p := range r.parts {
 		v.file, v.line = p.Name(), 0

@@ -35,15 +35,20 @@ type Trail struct {
 func LogPath(s settings.Log) string {
 	places, _ := session.Where() // without places there is no default
 	rest, inHome := strings.CutPrefix(s.Path, "~/")
+	path := s.Path
 	switch {
-	case filepath.IsAbs(s.Path):
-		return s.Path
-	case inHome && places.Home != "":
-		return filepath.Join(places.Home, rest)
-	case s.Path == "" && places.State != "":
+	case path == "" && places.State != "":
 		return filepath.Join(places.State, "log", "audit.jsonl")
+	case inHome && places.Home != "":
+		path = filepath.Join(places.Home, rest)
+	case !filepath.IsAbs(path):
+		return ""
 	}
-	return ""
+	// The writer follows no link, but the user's own is meant.
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
 }
 
 // recorder returns the recording, ready for use.
@@ -57,8 +62,9 @@ func (g *Guard) recorder() *recording {
 			r.runLog = []*audit.Log{r.run.Log()}
 		}
 		r.logs = r.runLog
-		if s := g.settings.Log; LogPath(s) != "" {
-			r.logs = append(r.logs, &audit.Log{Path: LogPath(s), RotateAt: int64(s.RotateMB) << 20, Keep: s.Keep})
+		s := g.settings.Log
+		if path := LogPath(s); path != "" {
+			r.logs = append(r.logs, &audit.Log{Path: path, RotateAt: int64(s.RotateMB) << 20, Keep: s.Keep})
 		}
 	})
 	return r
