@@ -61,6 +61,9 @@ type Item struct {
 	Subject Text   `json:"subject,omitempty"`
 }
 
+// key is equal for items that record the same loss, as the shell and the supervisor both may.
+func (item Item) key() [2]Text { return [2]Text{Text(item.Blob), item.From} }
+
 // Text is a string that survives JSON even if it is not UTF-8, as a file's name may not be.
 type Text string
 
@@ -91,7 +94,7 @@ func (s Store) entry(id string) (Entry, error) {
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return e, err
 	}
-	seen := map[string]bool{}
+	seen := map[[2]Text]bool{}
 	for text := range bytes.Lines(index) {
 		var r record
 		err := json.Unmarshal(text, &r)
@@ -101,8 +104,8 @@ func (s Store) entry(id string) (Entry, error) {
 		case err != nil: // cut short, so its loss never went ahead
 		case r.Line != nil && len(e.Items) == 0:
 			e.Line = *r.Line
-		case r.Item != nil && !seen[r.Item.Blob]:
-			seen[r.Item.Blob] = true
+		case r.Item != nil && !seen[r.Item.key()]:
+			seen[r.Item.key()] = true
 			e.Items, e.Restored = append(e.Items, *r.Item), false
 		case r.Restored:
 			e.Restored = true

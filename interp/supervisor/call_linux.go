@@ -1,0 +1,254 @@
+package supervisor
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// Op is what a Call does.
+type Op int8
+
+// The operations.
+const (
+	Exec      Op = iota
+	Append       // creates a file, or opens it to add to its end
+	Update       // opens a file in a way that allows changes anywhere in it
+	Overwrite    // creates a file or empties it
+	Delete
+	Rename
+	Exchange // swaps two names
+	Link
+	Symlink
+)
+
+// A Call is a system call that a process is suspended in. It is valid until the Judge returns.
+type Call struct {
+	Op Op
+	// Path and To are absolute, and name files as the supervisor sees them. Links
+	// are resolved as far as the call would follow them, but not in a program's path.
+	// To is the new name. One of the two is empty if it lies in a mount that only
+	// the caller has.
+	Path, To string
+	Argv     []string    // for Exec
+	Program  fs.FileInfo // for Exec
+
+	tree        *tree
+	id          uint64
+	thread      int
+	memory      memory
+	environment func() ([]string, error)
+	dir         string
+	chain       []Process
+}
+
+var errNothingToJudge = errors.New("nothing to judge")
+
+func (c *Call) decode(n *notification) error {
+	for _, abi := range abis() {
+		for _, call := range abi.calls {
+			if abi.arch == n.arch && call.number == n.number {
+				return c.decodeAs(call.signature, n.args, abi.wordSize)
+			}
+		}
+	}
+	return fmt.Errorf("unknown system call %d", n.number)
+}
+
+func (c *Call) decodeAs(s *signature, args [6]uint64, wordSize int) error {
+	arg := func(position int) uint64 {
+		if position == 0 {
+			return 0
+		}
+		return args[position-1] & (1<<(8*wordSize) - 1)
+	}
+	read := func(dir, path int) (p place, err error) {
+		p.dir = unix.AT_FDCWD
+		if dir != 0 {
+			p.dir = int(int32(arg(dir)))
+		}
+		if path != 0 {
+			p.path, err = c.memory.string(arg(path), unix.PathMax)
+		}
+		return p, err
+	}
+	from, err := read(s.dir, s.path)
+	if err != nil {
+		return err
+	}
+	c.Op = s.op
+	flags := arg(s.flags)
+	switch s.op {
+	case Exec:
+		c.environment = sync.OnceValues(func() ([]string, error) { return c.memory.strings(arg(s.argv+1), wordSize) })
+		return c.decodeExec(from, arg(s.argv), wordSize)
+	case opening:
+		if s == &sysOpenat2 {
+			how, err := c.memory.bytes(flags, 8)
+			if err != nil {
+				return err
+			}
+			flags = binary.LittleEndian.Uint64(how)
+		}
+		return c.decodeOpen(from, flags)
+	case Overwrite, Delete:
+		return c.locate(from, s.op == Overwrite)
+	}
+	to, err := read(s.toDir, s.to)
+	if err != nil {
+		return err
+	}
+	return c.decodePair(from, to, flags)
+}
+
+func (c *Call) decodeExec(program place, argv uint64, wordSize int) (err error) {
+	// A search of PATH tries one missing file after another, so this comes first.
+	reach := c.reach(program)
+	if c.Program, err = os.Stat(reach); err != nil {
+		return err
+	}
+	if !c.Program.Mode().IsRegular() || c.Program.Mode()&0o111 == 0 {
+		return errNothingToJudge
+	}
+	if c.Argv, err = c.memory.strings(argv, wordSize); err != nil {
+		return err
+	}
+	switch plain := !strings.Contains(program.path, ".."); {
+	case plain && reach == c.proc("root")+program.path:
+		c.Path = filepath.Clean(program.path)
+	case plain && program.dir == unix.AT_FDCWD && !filepath.IsAbs(program.path):
+		c.Path = filepath.Join(c.Dir(), program.path)
+	default:
+		if c.Path, err = c.resolve(program, program.path == "" || strings.HasPrefix(program.path, "/proc/")); c.Path == "" {
+			c.Path, err = reach, nil // a file in memory, or in a mount of the caller's own
+		}
+	}
+	if len(c.Argv) == 0 {
+		c.Argv = []string{c.Path}
+	}
+	return err
+}
+
+func (c *Call) decodeOpen(file place, flags uint64) error {
+	const exclusive = unix.O_CREAT | unix.O_EXCL
+	if flags&writeFlags == 0 || flags&unix.O_PATH != 0 || flags&unix.O_TMPFILE == unix.O_TMPFILE || file.path == os.DevNull {
+		return errNothingToJudge
+	}
+	if err := c.locate(file, flags&exclusive != exclusive && flags&unix.O_NOFOLLOW == 0); err != nil {
+		return err
+	}
+	exists := exists(c.Path)
+	switch {
+	case !exists && flags&unix.O_CREAT == 0, exists && flags&exclusive == exclusive, exists && flags&writeFlags == unix.O_CREAT:
+		return errNothingToJudge
+	case exists && flags&unix.O_TRUNC != 0:
+		c.Op = Overwrite
+	case exists && flags&unix.O_APPEND == 0:
+		c.Op = Update
+	default:
+		c.Op = Append
+	}
+	return nil
+}
+
+func (c *Call) decodePair(from, to place, flags uint64) (err error) {
+	if c.To, err = c.resolve(to, false); err != nil {
+		return err
+	}
+	switch c.Op {
+	case Symlink:
+		if c.Path = from.path; !filepath.IsAbs(c.Path) {
+			c.Path = filepath.Join(filepath.Dir(c.To), c.Path)
+		}
+	case Link:
+		c.Path, err = c.resolve(from, flags&(unix.AT_SYMLINK_FOLLOW|unix.AT_EMPTY_PATH) != 0)
+	case Rename:
+		c.Path, err = c.resolve(from, false)
+		if flags&unix.RENAME_EXCHANGE != 0 {
+			c.Op = Exchange
+		}
+	}
+	keeps := c.Op == Link || c.Op == Symlink || flags&unix.RENAME_NOREPLACE != 0
+	if err == nil && (keeps && exists(c.To) || c.Op == Rename && c.Path != "" && !exists(c.Path) || c.To == "" && c.Op != Rename) {
+		return errNothingToJudge
+	}
+	return err
+}
+
+// locate sets Path.
+func (c *Call) locate(file place, follow bool) (err error) {
+	if c.Path, err = c.resolve(file, follow); err == nil && (c.Path == "" || c.Op == Delete && !exists(c.Path)) {
+		return errNothingToJudge
+	}
+	return err
+}
+
+func exists(path string) bool { return unix.Lstat(path, new(unix.Stat_t)) == nil }
+
+func (c *Call) proc(name string) string { return "/proc/" + strconv.Itoa(c.thread) + "/" + name }
+
+// Dir is the caller's working folder.
+func (c *Call) Dir() string {
+	if c.dir == "" {
+		c.dir, _ = os.Readlink(c.proc("cwd")) // empty if the caller has been killed
+	}
+	return c.dir
+}
+
+// Getenv reads the environment that an Exec passes on.
+func (c *Call) Getenv(name string) (value string, set bool) {
+	if c.environment == nil {
+		return "", false
+	}
+	variables, _ := c.environment() // if it is unreadable, the kernel fails the call
+	for _, variable := range variables {
+		if key, value, _ := strings.Cut(variable, "="); key == name {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// Gone reports whether the caller has stopped waiting for an answer.
+func (c *Call) Gone() bool { return !c.tree.waiting(c.id) }
+
+var (
+	ownProgram = sync.OnceValues(func() (fs.FileInfo, error) { return os.Stat(selfPath) })
+	ownRoot    = sync.OnceValues(func() (fs.FileInfo, error) { return os.Stat("/") })
+)
+
+// IsSelf reports whether a file is the program that this process runs.
+func IsSelf(program fs.FileInfo) bool {
+	own, err := ownProgram()
+	return err == nil && os.SameFile(program, own)
+}
+
+// BySelf reports whether the caller runs the same program as the supervisor.
+func (c *Call) BySelf() bool {
+	program, err := os.Stat(c.proc("exe"))
+	return err == nil && IsSelf(program)
+}
+
+// Confined reports whether the caller has a root folder of its own, so that the
+// paths in its arguments do not mean what they mean here.
+func (c *Call) Confined() bool {
+	root, err := os.Stat(c.proc("root"))
+	own, ownErr := ownRoot()
+	return err == nil && ownErr == nil && !os.SameFile(root, own)
+}
+
+// explainPrivileges says why a setuid program is about to run without its rights.
+func (c *Call) explainPrivileges() {
+	if GainsPrivileges(c.Path, c.Program) && len(c.Chain()) > 0 {
+		c.Chain()[0].tell(fmt.Sprintf("gshell: %q runs without its setuid rights, which Linux withholds below a supervised program.\n"+
+			"  Run it as a command of its own, or ask the user to set supervisor = \"off\".\n", c.Path))
+	}
+}

@@ -1,0 +1,126 @@
+package supervisor
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Process is a moment's view of one.
+type Process struct {
+	ID
+	Name string // as ps shows it; a process may choose its own
+
+	parent      int
+	group       int
+	foreground  int // the group that has its terminal
+	ignoresTerm bool
+}
+
+// An ID tells a process from any that has its pid later. It stays the same through an exec.
+type ID struct {
+	PID     int
+	started uint64
+}
+
+func (a ID) compare(b ID) int {
+	return cmp.Or(cmp.Compare(a.started, b.started), cmp.Compare(a.PID, b.PID))
+}
+
+// findProcess returns the process that a thread belongs to.
+func findProcess(thread int) (Process, bool) {
+	if unix.Tgkill(thread, thread, 0) == unix.ESRCH { //nolint:errorlint // a bare errno
+		status, _ := os.ReadFile("/proc/" + strconv.Itoa(thread) + "/status")
+		_, rest, _ := bytes.Cut(status, []byte("\nTgid:\t"))
+		leader, _, _ := bytes.Cut(rest, []byte("\n"))
+		thread, _ = strconv.Atoi(string(leader))
+	}
+	return readProcess(thread)
+}
+
+func readProcess(pid int) (Process, bool) {
+	// os.ReadFile would take twice the system calls, on the path of every exec.
+	fd, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/stat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return Process{}, false
+	}
+	defer unix.Close(fd)
+	var stat [1024]byte
+	n, _ := unix.Read(fd, stat[:])
+	return parseStat(pid, string(stat[:max(n, 0)]))
+}
+
+// parseStat reads the format of proc_pid_stat(5), whose fields count from 1.
+func parseStat(pid int, stat string) (Process, bool) {
+	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
+	fields := strings.Fields(stat[end+1:])
+	if open < 0 || end < open || len(fields) < 31 {
+		return Process{}, false
+	}
+	field := func(number int) int {
+		n, _ := strconv.Atoi(fields[number-3])
+		return n
+	}
+	return Process{
+		ID: ID{pid, uint64(field(22))}, Name: stat[open+1 : end],
+		parent: field(4), group: field(5), foreground: field(8), ignoresTerm: field(33)&(1<<(unix.SIGTERM-1)) != 0,
+	}, true
+}
+
+func (p Process) proc(name string) string { return "/proc/" + strconv.Itoa(p.PID) + "/" + name }
+
+// Args returns the process's arguments, or nothing if it has ended.
+func (p Process) Args() []string {
+	text, err := os.ReadFile(p.proc("cmdline"))
+	if err != nil || len(text) == 0 {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(string(text), "\x00"), "\x00")
+}
+
+// Executable returns the resolved path of the program that it runs: for a script, the interpreter.
+func (p Process) Executable() string {
+	path, _ := os.Readlink(p.proc("exe")) // empty if it has ended
+	return path
+}
+
+// Chain lists the caller and its parents, up to the command that the shell
+// started. For an orphan it ends earlier.
+func (c *Call) Chain() []Process {
+	if c.chain != nil {
+		return c.chain
+	}
+	root := c.tree.root
+	p, ok := findProcess(c.thread)
+	// What is older than the root is not part of the tree, but has adopted an orphan.
+	for ; ok && p.compare(root.ID) >= 0; p, ok = readProcess(p.parent) {
+		c.chain = append(c.chain, p)
+		if p.ID == root.ID {
+			break
+		}
+	}
+	return c.chain
+}
+
+// tell writes to the process's standard error, which may be a socket and so cannot be opened by name.
+func (p Process) tell(message string) {
+	process, err := unix.PidfdOpen(p.PID, 0)
+	if err != nil {
+		return
+	}
+	defer unix.Close(process)
+	stderr, err := unix.PidfdGetfd(process, 2, 0)
+	if err != nil {
+		if stderr, err = unix.Open(p.proc("fd/2"), unix.O_WRONLY|unix.O_APPEND|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0); err != nil {
+			return
+		}
+	}
+	defer unix.Close(stderr)
+	if await(stderr, unix.POLLOUT, 100)&unix.POLLOUT != 0 {
+		_, _ = unix.Write(stderr, []byte(message)) // there is nobody else to tell
+	}
+}
