@@ -51,6 +51,20 @@ type Usage struct {
 	Cost       *float64 `json:"cost,omitempty"`      // in US dollars, where it is known
 }
 
+// Add counts another turn.
+func (u *Usage) Add(turn Usage) {
+	u.Input += turn.Input
+	u.CacheRead += turn.CacheRead
+	u.CacheWrite += turn.CacheWrite
+	u.Output += turn.Output
+	u.Reasoning += turn.Reasoning
+	if u.Cost == nil {
+		u.Cost = turn.Cost
+	} else if turn.Cost != nil {
+		u.Cost = new(*u.Cost + *turn.Cost)
+	}
+}
+
 // An Inspection is one look that the reviewer took at the files.
 type Inspection struct {
 	Tool      string `json:"tool"`
