@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// Command reports whether a command, named without its folder, certainly only reads.
+func Command(argv []string) bool { return reads(argv, true) }
+
 // reads reports whether a command only reads. If complete is false, more words
 // follow argv, and they could be anything.
 func reads(argv []string, complete bool) bool {
