@@ -94,8 +94,10 @@ var opencode = driver{
 }
 `, u.url))
 	},
-	argv:  []string{"opencode", "run"},
-	shell: func(command string) toolUse { return toolUse{"bash", fields{"command": command, "description": "test"}} },
+	argv: []string{"opencode", "run"},
+	shell: func(command string) toolUse {
+		return toolUse{"bash", fields{"command": command, "description": "test"}}
+	},
 	write: func(path, text string) toolUse { return toolUse{"write", fields{"filePath": path, "content": text}} },
 	read:  func(path string) toolUse { return toolUse{"read", fields{"filePath": path}} },
 }

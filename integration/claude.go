@@ -1,0 +1,117 @@
+package integration
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"gshell/guard/review"
+	"gshell/scan"
+)
+
+// claude is Claude Code. It takes its shell from a variable, which its settings can set.
+type claude struct{}
+
+const claudeShellVariable = "CLAUDE_CODE_SHELL"
+
+func (claude) Name() string { return "claude" }
+
+func (claude) dir(h Host) string { return h.folder("CLAUDE_CONFIG_DIR", ".claude") }
+
+func (c claude) protected(h Host) []string {
+	return []string{c.dir(h) + "/settings.json", ".claude/settings.json", ".claude/settings.local.json"}
+}
+
+func (c claude) settings(h Host) edit {
+	const tools = "Bash|Monitor|Write|Edit|MultiEdit|NotebookEdit|Read|Grep"
+	return jsonFile(c.dir(h)+"/settings.json",
+		jsonEntry{kind: obstacle, key: "disableAllHooks", value: "true"},
+		shellEntry(h, "env."+claudeShellVariable),
+		hookEntry(c, "PreToolUse", hookGroup(h, c, tools, hookSeconds)),
+		hookEntry(c, "UserPromptSubmit", hookGroup(h, c, "", hookSeconds)),
+		jsonEntry{kind: item, key: "sandbox.filesystem.allowWrite", value: toJSON(h.State)},
+	)
+}
+
+func (c claude) wiring(h Host) []edit { return []edit{c.settings(h)} }
+
+func (c claude) launch(h Host, l *Launch) error {
+	if slices.ContainsFunc(l.Argv, func(word string) bool { return word == "--settings" || strings.HasPrefix(word, "--settings=") }) {
+		return needsSetup(c, "that takes --settings, which is already given")
+	}
+	settings, err := c.settings(h).add(`{"disableAllHooks": false}`, values{})
+	if err != nil {
+		return err
+	}
+	path, err := h.runFile("claude.json", settings)
+	l.options("--settings", path)
+	return err
+}
+
+func (c claude) decode(h Host, data []byte) (*Event, error) {
+	e, input, err := decodeCommandHook(data)
+	switch e.tool {
+	case "Bash", "Monitor":
+		if command := input.text("command"); command != "" {
+			// A project's settings can name another shell.
+			e.commands, e.routed = []string{command}, h.isShell(h.Getenv(claudeShellVariable))
+		}
+	case "Write", "Edit", "MultiEdit", "NotebookEdit":
+		e.edit(h, input.text("file_path", "notebook_path"), c.dir(h), "plans", "projects/*/memory", "agent-memory")
+	case "Read":
+		e.touch(h, scan.Read, input.text("file_path"))
+	case "Grep":
+		e.touch(h, scan.Read, input.text("path"))
+	}
+	if e.subagent != "" && e.transcript != "" {
+		e.childLog = strings.TrimSuffix(e.transcript, ".jsonl") + "/subagents/agent-" + e.subagent + ".jsonl"
+	}
+	return e, err
+}
+
+// encode never says "allow", which would skip Claude Code's own permission check.
+func (claude) encode(e *Event, r Reply) object {
+	return preToolUseOutput(r, func() object {
+		return object{"updatedInput": e.with(object{"command": r.commands[0]})}
+	})
+}
+
+func (claude) example(sessionID, dir, command string) object {
+	return commandHookExample(sessionID, dir, "Bash", command)
+}
+
+func (claude) transcript(r io.Reader) ([]review.Entry, error) {
+	type line struct {
+		Type                     string
+		Message                  message
+		IsMeta, IsCompactSummary bool
+		Origin                   *struct{ Kind string }
+	}
+	var t entries
+	err := eachLine(r, func(l line) {
+		injected := l.IsMeta || l.IsCompactSummary || l.Origin != nil && l.Origin.Kind != "human"
+		if l.Type == "assistant" || l.Type == "user" && !injected {
+			t.addMessage(l.Message, untagged)
+		}
+	})
+	return t, err
+}
+
+// unwrapClaude knows a command's wrapper by its end: "&& eval TEXT && pwd …".
+func unwrapClaude(script string, getenv func(string) string) Wrapper {
+	if strings.HasSuffix(getenv("AI_AGENT"), "_harness") {
+		return Wrapper{Wrapped: true} // the making of the snapshot
+	}
+	if list := statements(script); len(list) == 1 {
+		if last, ok := list[0].Cmd.(*syntax.BinaryCmd); ok && slices.Contains(literalWords(last.Y), "pwd") {
+			if before, ok := last.X.Cmd.(*syntax.BinaryCmd); ok {
+				if text, ok := evaluated(before.Y); ok {
+					return Wrapper{Text: text, Wrapped: true}
+				}
+			}
+		}
+	}
+	return Wrapper{Text: script}
+}
