@@ -1,0 +1,60 @@
+// Package script reads Python and JavaScript without running them, and finds the
+// commands they start and the files they destroy.
+//
+// Source text becomes tokens nested by their brackets, so that syntax the parser does
+// not know (TypeScript's types, say) spoils one bracket at most. Both languages parse
+// into the same small tree. An evaluator walks it once, folding the values it can and
+// following calls into the script's own functions, and keeps track of whether the
+// place it has reached is certain to run. What the libraries do is in two tables,
+// python_library.go and javascript_library.go.
+package script
+
+import "gshell/scan"
+
+// Language is a language that scripts are written in, as in scan.Program.
+type Language string
+
+// The languages.
+const (
+	Python     Language = "python"
+	JavaScript Language = "javascript" // and TypeScript
+)
+
+// A Context is what is known about one run of a script.
+type Context struct {
+	File   string   // absolute path of the script, if it is a file
+	Dir    string   // working folder
+	Args   []string // the script's arguments
+	Getenv func(name string) (value string, set bool)
+
+	// FoldArgs makes Args known values. Otherwise they only tell whether help was asked for.
+	FoldArgs bool
+}
+
+// A Finding is one thing that a script does. Deleting, moving or printing a file is
+// given as the command that does the same. Exactly one of Shell, Argv and Write is set.
+// Any of its strings may hold scan.Unknown.
+type Finding struct {
+	Line    int
+	Call    string // the library's function, such as shutil.rmtree
+	Shell   string // text handed to a shell
+	Argv    []string
+	Write   string // a file opened for writing
+	Append  bool   // Write keeps what the file holds
+	Dir     string
+	Certain bool // it runs unless something before it fails
+}
+
+// hole stands in a string for a part that only execution can tell.
+const hole = scan.Unknown
+
+func hasHole(s string) bool { return !scan.Known(s) }
+
+// Read returns what a script does: first in the order of execution, then what is in
+// functions that nothing was seen to call. It accepts any text.
+func Read(language Language, source string, c Context) []Finding {
+	e := newEvaluator(language, c)
+	e.eval(parse(language, source, 1))
+	e.visitUncalled()
+	return e.findings
+}
