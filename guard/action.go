@@ -13,6 +13,12 @@ type Action struct {
 	Actor        Actor
 	Watched      bool // the supervisor will see what the command's children do
 	Origin       func() audit.Origin
+
+	Ahead   bool     // it is judged before its line runs, and will be judged again
+	Batched bool     // xargs or find chose its files
+	Edit    string   // an edit tool's name and input
+	Cover   string   // the approval given to a command above it
+	Lineage *Lineage // for a Descendant
 }
 
 // Actor says on whose behalf an action runs.

@@ -1,5 +1,10 @@
 package guard
 
+import (
+	"gshell/audit"
+	"gshell/scan"
+)
+
 // Verdict is the answer to "may it run?".
 type Verdict string
 
@@ -21,6 +26,16 @@ const (
 	Blocked
 )
 
+func (r Risk) String() string { return [...]string{"low", "medium", "high", "blocked"}[r] }
+
+func riskNamed(name string) Risk {
+	risk := Low
+	for risk < Blocked && risk.String() != name {
+		risk++
+	}
+	return risk
+}
+
 // A Decision is a verdict with its reasons.
 type Decision struct {
 	Verdict     Verdict
@@ -31,7 +46,27 @@ type Decision struct {
 	Losses      Losses
 	Listed      bool // the user's allow, ask or deny list decided, not a risk
 	Catastrophe bool // even a human must type a word to run it
+	Insistent   bool // a question that unattended = "allow" does not answer
 
+	// Command is the command at fault, which the action may only wrap or contain.
+	Command []string
+	// Origin is where Command stands in text that was read in advance.
+	Origin audit.Origin
+	// Effects is what the action does to files, besides its redirections.
+	Effects []scan.Effect
+	// Inner lists the indexes in the action's Argv of commands that must be
+	// started through gshell to be judged.
+	Inner []int
+	// Batches says that xargs or find will choose the files of those commands.
+	Batches bool
+
+	Classified *audit.Classification
+	Review     *audit.Review
+
+	// AnsweredBy is user, reviewer, grant or unattended, if there was a question.
+	AnsweredBy string
+	// Cover stands for an approval, and is given to the action's children.
+	Cover string
 	// Request is the id under which a human can approve an unanswered question.
 	Request string
 	// Reply is what the human or the reviewer said when refusing.
@@ -55,4 +90,27 @@ type LostRef struct {
 	Name       string // such as refs/heads/wip or refs/stash
 	Commit     string
 	Subjects   []string // of the commits that would be lost
+}
+
+func (l *Losses) add(more Losses) {
+	l.Removed = append(l.Removed, more.Removed...)
+	l.Changed = append(l.Changed, more.Changed...)
+	l.Moves = append(l.Moves, more.Moves...)
+	l.Refs = append(l.Refs, more.Refs...)
+}
+
+// Empty reports whether nothing would be lost.
+func (l *Losses) Empty() bool { return len(l.Removed)+len(l.Changed)+len(l.Refs) == 0 }
+
+// outranks reports whether d rather than other is the reason to give.
+func (d *Decision) outranks(other *Decision) bool {
+	rank := func(d *Decision) (n int) {
+		for _, set := range []bool{d.Verdict == Deny, d.Verdict == Ask, d.Catastrophe, d.Listed} {
+			if n *= 2; set {
+				n++
+			}
+		}
+		return n*4 + int(d.Risk)
+	}
+	return rank(d) > rank(other)
 }

@@ -12,6 +12,7 @@ type Grammar struct {
 	Values   string `toml:"values"`   // options that take a value
 	Attached string `toml:"attached"` // short options whose value, if any, is in the same word
 	Flags    string `toml:"flags"`    // options known to take none
+	Last     string `toml:"last"`     // options after which all words are operands
 
 	Abbreviations bool `toml:"abbreviations"` // --rec means --recursive
 	SingleDash    bool `toml:"single_dash"`   // -name is --name, and there are no clusters
@@ -59,6 +60,7 @@ func (g Grammar) Parse(words []string) Args {
 				i++
 				last.Value, doubtful = words[i], false
 			}
+			ended = listed(g.Last, last.Name)
 		}
 	}
 	return args

@@ -32,6 +32,8 @@ type Start struct {
 	Defines func(name string) bool // is name a function or an alias?
 	Glob    bool                   // read folders to expand patterns, which are otherwise unknown
 	Zsh     bool
+	// Settled says to assume that a function is called in the state in which it is defined.
+	Settled bool
 }
 
 // ReadShell lists the simple commands in shell text in the order in which they
@@ -217,7 +219,9 @@ func (r *reader) function(decl *syntax.FuncDecl, at context) {
 		r.functions[at.function] = true
 	}
 	saved, args := r.state, r.start.Args
-	r.forget()
+	if !r.start.Settled {
+		r.forget()
+	}
 	r.start.Args = nil
 	r.statement(decl.Body, at)
 	r.state, r.start.Args = saved, args

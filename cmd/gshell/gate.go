@@ -1,0 +1,194 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"sync/atomic"
+
+	"gshell/audit"
+	"gshell/guard"
+	"gshell/guard/facts"
+	"gshell/guard/session"
+	"gshell/guard/settings"
+	"gshell/integration"
+	"gshell/interp"
+	"gshell/scan"
+)
+
+// gateOptions say how a shell was started.
+type gateOptions struct {
+	Name               string
+	Human, Interactive bool
+	Inheritance        string
+}
+
+// A gate puts the shell's questions to the guard.
+type gate struct {
+	guard     *guard.Guard
+	actor     guard.Actor
+	inherited inheritance
+	child     bool // another gshell started this one, as part of its line
+
+	began   atomic.Bool
+	wrapper integration.Wrapper
+	// submitted says that the agent's own text, within a harness's wrapper, has begun.
+	submitted atomic.Bool
+}
+
+func newGate(o gateOptions) interp.Gate {
+	g := &gate{inherited: parseInheritance(o.Inheritance), child: o.Inheritance != ""}
+	if g.inherited.human && !session.InsideAgent() {
+		o.Name, o.Human = "gshell", true
+	}
+	g.actor = shellActor(o.Name, o.Human, o.Interactive)
+	var err error
+	if g.guard, err = g.inherited.open(); err != nil {
+		return brokenGate{err}
+	}
+	if s := g.guard.Settings(); !s.Hooks.Guards(settings.ShellTool) && session.Harness() != "" {
+		s.Enabled = false
+	}
+	if g.child {
+		g.guard.Join(g.inherited.line)
+	}
+	return g
+}
+
+// openGuard returns the guard of the session that this process is in.
+func openGuard() (*guard.Guard, error) { return guardAt(physicalDir()) }
+
+// guardAt is like openGuard for a process that starts in dir.
+func guardAt(dir string) (*guard.Guard, error) {
+	s, err := session.Current(dir)
+	if err != nil {
+		return nil, err
+	}
+	return guardFor(s)
+}
+
+func guardFor(s *session.Session) (*guard.Guard, error) {
+	loaded, err := settings.Load(s.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	g, err := guard.New(guard.Options{Session: s, Settings: loaded, Wiring: func() []string {
+		return append(integration.WiringFiles(os.Getenv), integration.ProjectWiringFiles()...)
+	}})
+	if err != nil {
+		return nil, err
+	}
+	g.SetHarness(integration.Harness())
+	return g, nil
+}
+
+func (g *gate) Line(l *interp.Line) (func(status int), error) {
+	line := &guard.Line{
+		Text: l.Text, Script: l.Script, Nested: l.Eval || g.child, Actor: g.actor,
+		Dir: l.Dir(), Getenv: l.Variable, Defines: l.Defines, Origin: originOf(l.State),
+	}
+	if !g.began.Swap(true) && !line.Nested && g.actor == guard.Agent && l.Text != "" {
+		if g.wrapper = integration.Unwrap(os.Args, l.Text, os.Getenv); g.wrapper.Wrapped {
+			line.Text = g.wrapper.Text
+		}
+		if g.wrapper.Wrapped && line.Text == "" {
+			line.Text, line.Actor = l.Text, guard.Plumbing
+		}
+	} else if l.Eval && g.wrapper.Wrapped {
+		// The agent's text was looked at when the wrapper began.
+		if l.Text == g.wrapper.Text && !g.submitted.Swap(true) || g.wrapper.IsPlumbing(line.Origin(), nil) {
+			return nil, nil
+		}
+	}
+	return g.guard.Begin(line)
+}
+
+func (g *gate) Command(c *interp.Command) (interp.Permit, error) {
+	if c.Kind != interp.External && !touchesFiles(c) && (len(c.Argv) == 0 || g.guard.Ignores(c.Argv[0])) {
+		return interp.Permit{}, nil
+	}
+	action := &guard.Action{
+		Command: commandOf(c), Actor: g.actor, Origin: originOf(c.State),
+		Batched: g.inherited.batched, Cover: g.inherited.cover,
+	}
+	if g.wrapper.Wrapped && g.wrapper.IsPlumbing(action.Origin(), c.Argv) {
+		action.Actor = guard.Plumbing
+	}
+	outcome, err := g.guard.Decide(action)
+	if err != nil {
+		return interp.Permit{}, err
+	}
+	permit := interp.Permit{Done: outcome.Done, Inner: outcome.Inner}
+	if outcome.Cover != "" || outcome.Batches {
+		heir := g.heritage()
+		heir.batched = heir.batched || outcome.Batches
+		if outcome.Cover != "" {
+			heir.cover = outcome.Cover
+		}
+		permit.Inheritance = heir.String()
+	}
+	return permit, nil
+}
+
+func (g *gate) Inheritance() string { return g.heritage().String() }
+
+func (g *gate) heritage() inheritance {
+	heir := g.inherited
+	heir.line, heir.trail = g.guard.Mark(), g.guard.Trail()
+	heir.human, heir.workspace = g.actor == guard.Human, g.guard.Session().Workspace
+	return heir
+}
+
+// touchesFiles reports whether a command's redirections name more than /dev/null and its kind.
+func touchesFiles(c *interp.Command) bool {
+	return slices.ContainsFunc(c.Writes, func(w interp.Write) bool { return !facts.IsStream(w.Path) }) ||
+		slices.ContainsFunc(c.Reads, func(path string) bool { return !facts.IsStream(path) })
+}
+
+func commandOf(c *interp.Command) scan.Command {
+	command := scan.Command{
+		Argv: c.Argv, Path: c.Path, Builtin: c.Kind != interp.External, Dir: c.Dir(), Reads: c.Reads, Getenv: c.Variable,
+		Substitutions: func() (all []scan.Substitution) {
+			for _, s := range c.Substitutions() {
+				all = append(all, scan.Substitution(s))
+			}
+			return all
+		},
+	}
+	if c.Input != nil {
+		command.Input = func() scan.Input { return scan.Input(c.Input()) }
+	}
+	for _, w := range c.Writes {
+		command.Writes = append(command.Writes, scan.Write(w))
+	}
+	return command
+}
+
+func originOf(state interp.State) func() audit.Origin {
+	return func() (origin audit.Origin) {
+		for _, f := range state.Origin() {
+			origin = append(origin, audit.Frame{Kind: string(f.Kind), Name: f.Name, File: f.File, Line: f.Line})
+		}
+		return origin
+	}
+}
+
+// A brokenGate stands in when the guard cannot be made. Only the commands that
+// show what is wrong may run, and the shell's own, which touch nothing.
+type brokenGate struct{ cause error }
+
+func (brokenGate) Line(*interp.Line) (func(int), error) { return nil, nil }
+func (brokenGate) Inheritance() string                  { return "" }
+
+func (b brokenGate) Command(c *interp.Command) (interp.Permit, error) {
+	command := commandOf(c)
+	diagnoses := command.Name() == "gshell" && len(c.Argv) > 1 && scan.Words("config doctor rules status log --help --version").Has(c.Argv[1])
+	prints := scan.Words("echo printf kill").Has(command.Name())
+	if len(c.Writes) == 0 || !touchesFiles(c) {
+		if diagnoses || c.Kind != interp.External && !prints {
+			return interp.Permit{}, nil
+		}
+	}
+	return interp.Permit{}, fmt.Errorf("gshell: blocked: %s\n  why:     %s\n  No command runs until the user has fixed this. Do not work around it.\n", //nolint:staticcheck // a whole message
+		audit.CommandLine(audit.MaskArgs(c.Argv)), audit.Printable(b.cause.Error()))
+}

@@ -1,0 +1,55 @@
+package facts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// patience bounds one question to git or find. Without an answer the worst is assumed.
+const patience = 20 * time.Second
+
+// output runs one of the system's programs, never a namesake that a command put first on PATH.
+func output(dir string, env []string, program string, args ...string) (string, error) {
+	for _, folder := range []string{"/opt/homebrew/bin/", "/usr/local/bin/", "/usr/bin/"} {
+		if Exists(folder + program) {
+			program = folder + program
+			break
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "GIT_") })
+	cmd.Env = append(append(cmd.Env, "LANGUAGE=C"), env...)
+	out, err := cmd.Output()
+	if ctx.Err() != nil {
+		return "", fmt.Errorf("%s: %w", program, ctx.Err())
+	}
+	return string(out), err
+}
+
+func splitNUL(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == 0 })
+}
+
+// Find runs a search that only prints, with -print0, and returns what it found.
+func Find(dir string, args []string) ([]string, error) {
+	out, err := output(dir, nil, "find", args...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && (out != "" || !usageError(string(exit.Stderr))) {
+		err = nil // find goes on past what it cannot read, and so will the real one
+	}
+	return splitNUL(out), err
+}
+
+// usageError tells a search that was not understood, and that another find
+// might understand, from one that met unreadable or missing folders.
+func usageError(stderr string) bool {
+	return !strings.Contains(stderr, "Permission denied") && !strings.Contains(stderr, "No such file")
+}

@@ -1,0 +1,100 @@
+package guard
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"gshell/guard/facts"
+)
+
+// A LineMark is what the processes of one command line share.
+type LineMark struct {
+	Key  string // unique to the line
+	Text string // its beginning
+	// Since is when the line first ran something that can create a file. It is
+	// zero until then, so nothing older is ever taken for the line's own.
+	Since time.Time
+	// Reborn says that old work may have been put in new files, as git stash does.
+	Reborn bool
+}
+
+// lineState is what a Guard knows of the line that is running.
+type lineState struct {
+	mode
+	plain bool // no list, preset or level concerns a plain builtin
+
+	key, text string
+	since     atomic.Int64 // in nanoseconds
+	reborn    atomic.Bool
+
+	approved   sync.Map // answers that the look-ahead got, by approvalKey
+	downloaded sync.Map // resolved paths
+	created    sync.Map // resolved paths, for file systems that keep no birth time
+}
+
+// Join makes the guard part of a line that another process began.
+func (g *Guard) Join(mark LineMark) {
+	s := g.settings
+	line := &lineState{mode: g.readMode(), key: mark.Key, text: mark.Text}
+	line.plain = len(s.Ask)+len(s.Deny)+len(s.Rules)+len(s.Presets) == 0 && line.level != "none" && line.err == nil && !g.Auditing()
+	if !mark.Since.IsZero() {
+		line.since.Store(mark.Since.UnixNano())
+	}
+	line.reborn.Store(mark.Reborn)
+	g.line.Store(line)
+}
+
+func (g *Guard) startLine(text string) {
+	const maxText = 1000 // every child gshell is handed it
+	g.Join(LineMark{Key: strconv.FormatUint(rand.Uint64(), 36), Text: text[:min(len(text), maxText)]})
+}
+
+func (g *Guard) current() *lineState {
+	if g.line.Load() == nil {
+		g.startLine("")
+	}
+	return g.line.Load()
+}
+
+// Mark describes the current line to a child process.
+func (g *Guard) Mark() LineMark {
+	line := g.current()
+	line.act()
+	return LineMark{Key: line.key, Text: line.text, Since: time.Unix(0, line.since.Load()), Reborn: line.reborn.Load()}
+}
+
+// act notes that the line is about to run something that can create files.
+func (l *lineState) act() {
+	if l.since.Load() == 0 {
+		l.since.CompareAndSwap(0, facts.Now().UnixNano())
+	}
+}
+
+// An age says when a file was made.
+type age uint8
+
+const (
+	thisLine age = iota
+	thisSession
+	old
+)
+
+func (g *Guard) ageOf(path string) age {
+	line, born := g.current(), facts.Born(path)
+	_, created := line.created.Load(path)
+	since := line.since.Load()
+	switch {
+	case born.IsZero() && created:
+		return thisLine
+	case born.IsZero():
+		return old
+	case since != 0 && born.UnixNano() >= since && !line.reborn.Load():
+		return thisLine
+	case since != 0 && born.UnixNano() >= since, !g.session.Started.IsZero() && born.After(g.session.Started):
+		return thisSession
+	}
+	return old
+}

@@ -1,0 +1,237 @@
+package guard
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"gshell/audit"
+	"gshell/guard/facts"
+	"gshell/scan"
+)
+
+// builtin judges the builtins that run text or print it.
+func (j *judgement) builtin(c *scan.Command) {
+	switch c.Argv[0] {
+	case "echo", "printf":
+		j.printsHeldSecret(c)
+	case "eval":
+		text := strings.Join(c.Argv[1:], " ")
+		if !j.runsDownload(c, text) && j.inAdvance {
+			j.later().shellText(text, j.startOf(c, nil))
+		}
+	case "source", ".":
+		if len(c.Argv) < 2 {
+			return
+		}
+		p := scan.Program{Language: "shell", File: c.Abs(c.Argv[1]), Stdin: c.Argv[1] == "/dev/stdin"}
+		if !j.programIsDownload(c, p) && (j.inAdvance || j.scansWhole(p)) {
+			j.later().shellProgram(c, p)
+		}
+	}
+}
+
+// later returns the judgement for text that a gshell will judge again as it runs it.
+func (j *judgement) later() *judgement {
+	in := *j
+	in.denyOnly = j.denyOnly || j.action.Ahead && !j.remote
+	return &in
+}
+
+// interpreter judges the program that an interpreter, or a file with a #! line, would run.
+func (j *judgement) interpreter(c *scan.Command) {
+	if j.aliased {
+		return
+	}
+	if strings.Contains(c.Argv[0], "/") && j.isDownloaded(c.Abs(c.Argv[0])) {
+		j.raise(c, "downloads.run", c.Argv[0])
+	}
+	if j.offset > 0 && c.Path == "" {
+		c.Path = c.LookPath()
+	}
+	p, ok := c.Program()
+	if !ok || j.programIsDownload(c, p) {
+		return
+	}
+	if p.Language != "shell" {
+		if !j.remote && !j.stale {
+			j.scripts(c)
+		}
+		return
+	}
+	interpreted := scan.Words("bash sh dash gshell").Has(p.Interpreter) && j.offset >= 0 && !j.action.Watched && j.action.Actor != Descendant
+	if interpreted && j.offset > 0 && !slices.Contains(j.inner, j.offset) && len(j.inner) == 0 {
+		j.inner = append(j.inner, j.offset)
+	}
+	switch {
+	case interpreted && !j.inAdvance && !j.scansWhole(p):
+	case p.File != "" && j.g.installed(p.File):
+	case interpreted:
+		j.later().shellProgram(c, p)
+	default:
+		j.shellProgram(c, p)
+	}
+}
+
+func (j *judgement) startOf(c *scan.Command, args []string) scan.Start {
+	return scan.Start{Dir: c.Dir, Args: args, Getenv: c.Getenv, Glob: !j.remote && !j.action.Ahead}
+}
+
+// shellProgram reads a shell's text, file or input.
+func (j *judgement) shellProgram(c *scan.Command, p scan.Program) {
+	start := j.startOf(c, p.Args)
+	start.Zsh = p.Interpreter == "zsh"
+	if p.Stdin {
+		input := c.Stdin()
+		if p.Text, start.Args = input.Text, nil; len(input.Files) == 1 && len(input.Writers) == 0 {
+			p.File = input.Files[0]
+		}
+	}
+	if p.File == "" {
+		j.shellText(p.Text, start)
+		return
+	}
+	if j.remote && !p.Stdin || j.stale || !scan.Known(p.File) {
+		j.undecided(c, "the script is not known yet")
+		return
+	}
+	in := *j
+	in.thorough = j.thorough || j.scansWhole(p)
+	text, err := scan.ReadScript(p.File)
+	runByUs := scan.Words("bash sh dash gshell").Has(p.Interpreter) || p.Interpreter == ""
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && (in.thorough || !runByUs && !j.action.Watched) {
+		j.raise(c, "shell.unreadable", err.Error())
+	}
+	start.Args = slices.Concat([]string{p.File}, p.Args)
+	if p.Interpreter == "" { // sourced, so $0 is not the file
+		start.Args = nil
+	}
+	in.shellFile(j.g.shortPath(p.File), text, start)
+}
+
+// shellText judges shell text that is not in a file.
+func (j *judgement) shellText(text string, start scan.Start) { j.shellFile("", text, start) }
+
+func (j *judgement) shellFile(name, text string, start scan.Start) {
+	if j.remote {
+		start = scan.Start{}
+	}
+	// Unknown parts of the text become words that the reader does not know either.
+	steps, _ := scan.ReadShell(strings.ReplaceAll(text, scan.Unknown, "${_}"), start) // a shell runs nothing from a syntax error on
+	j.eachStep(steps, func(at *judgement, step *scan.Step) {
+		in := at.within(audit.Frame{Kind: "script", File: name, Line: step.Line})
+		// Nothing will judge a remote command as it runs.
+		in.readStep(step, in.thorough || in.remote)
+	})
+}
+
+// readStep judges a command that was found in text.
+func (j *judgement) readStep(step *scan.Step, evenIfUncertain bool) {
+	switch {
+	case step.ForkBomb:
+		j.raise(&step.Command, "shell.fork-bomb", "")
+	case step.Certain || evenIfUncertain:
+		j.step(&step.Command)
+	case !step.Builtin && !j.action.Ahead:
+		j.undecided(&step.Command, "it is in a branch, a loop or a function")
+	}
+}
+
+// eachStep gives each step the judgement that allows for the steps before it.
+func (j *judgement) eachStep(steps []scan.Step, visit func(*judgement, *scan.Step)) {
+	at := *j
+	written := map[string]bool{}
+	for i := range steps {
+		step := &steps[i]
+		in := at
+		in.captured = at.captured || step.Captured
+		in.stale = len(written) > 0 && slices.ContainsFunc(step.Argv, func(word string) bool { return written[cleanPath(step.Abs(word))] })
+		visit(&in, step)
+
+		effects, _ := step.Effects()
+		for _, w := range step.Writes {
+			effects = append(effects, scan.Effect{Op: scan.Overwrite, Path: w.Path})
+		}
+		for _, e := range effects {
+			if e.Op != scan.Read {
+				written[cleanPath(e.Path)], written[cleanPath(e.To)] = true, true
+			}
+			at.unsettled = at.unsettled || e.Op == scan.Delete || e.Op == scan.Move || e.Op == scan.Link
+		}
+		at.unsettled = at.unsettled || mayKeepWork(&step.Command)
+	}
+}
+
+// mayKeepWork reports whether a command might commit, stash or tidy away what a
+// later one would otherwise lose.
+func mayKeepWork(c *scan.Command) bool {
+	const versatile scan.Words = "bash sh dash zsh gshell source . eval make just task python node bun perl ruby xargs find gh jj"
+	switch {
+	case len(c.Argv) == 0:
+		return false
+	case c.Tool() == "git":
+		subcommand := parseGit(c).subcommand
+		return !gitReaders.Has(subcommand) && subcommand != "add" && subcommand != "fetch"
+	case slices.ContainsFunc(c.Launches(), func(l scan.Launch) bool { return l.Text != "" || mayKeepWork(l.Command) }):
+		return true
+	}
+	return versatile.Has(c.Tool()) || !scan.Known(c.Argv[0]) || !scan.Known(c.Dir) || strings.Contains(c.Argv[0], "/")
+}
+
+// programIsDownload raises the rule if what an interpreter would run comes straight from the network.
+func (j *judgement) programIsDownload(c *scan.Command, p scan.Program) bool {
+	switch {
+	case p.Stdin:
+		input := c.Stdin()
+		return j.fromDownloader(c, input.Writers) || j.runsDownload(c, input.Text) || slices.ContainsFunc(input.Files, func(file string) bool {
+			return j.programIsDownload(c, scan.Program{File: file})
+		})
+	case p.File != "" && j.isDownloaded(p.File):
+		j.raise(c, "downloads.run", j.g.shortPath(p.File))
+		return true
+	}
+	return j.runsDownload(c, p.Text+p.File)
+}
+
+// runsDownload raises the rule if text that is about to be run holds a downloader's output.
+func (j *judgement) runsDownload(c *scan.Command, text string) bool {
+	return text != "" && j.fromDownloader(c, c.Producers(text))
+}
+
+func (j *judgement) fromDownloader(c *scan.Command, writers [][]string) bool {
+	for _, argv := range writers {
+		writer := c.With(argv...)
+		if anyLayer(writer, (*scan.Command).Downloads) {
+			j.raise(c, "downloads.run", "what "+writer.Name()+" fetches")
+			return true
+		}
+	}
+	return false
+}
+
+// anyLayer reports whether a command, or one that it wraps, has a property.
+func anyLayer(c *scan.Command, has func(*scan.Command) bool) bool {
+	return has(c) || slices.ContainsFunc(c.Launches(), func(l scan.Launch) bool { return !l.Remote && anyLayer(l.Command, has) })
+}
+
+func (j *judgement) noteDownloads(c *scan.Command, effects []scan.Effect) {
+	for _, e := range effects {
+		if e.Op == scan.Overwrite {
+			j.downloads = append(j.downloads, facts.Resolve(e.Path))
+		}
+	}
+	for _, w := range c.Writes {
+		j.downloads = append(j.downloads, facts.Resolve(w.Path))
+	}
+}
+
+// isDownloaded reports whether this very line fetched a file, so that nobody has read it.
+func (j *judgement) isDownloaded(path string) (found bool) {
+	is := func(download string) bool { return download == facts.Resolve(path) && !facts.IsStream(download) }
+	j.line.downloaded.Range(func(download, _ any) bool {
+		found = is(download.(string))
+		return !found
+	})
+	return found || slices.ContainsFunc(j.downloads, is)
+}

@@ -1,0 +1,298 @@
+package scan
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Launch is a command or a piece of shell text that another command starts.
+type Launch struct {
+	*Command        // has no Argv if Text is set
+	Text     string // shell text
+	// Index is where Argv begins in the outer command's, if it stands there to
+	// be executed as it is. Otherwise it is 0.
+	Index int
+	// Open says that arguments are added or replaced at run time, as by xargs.
+	Open bool
+	// ByTool says that a tool such as npx chooses and starts the program.
+	ByTool bool
+	// Remote says that it runs on another machine or in a container.
+	Remote bool
+}
+
+// A wrapper is a program that runs the command which follows its own arguments.
+type wrapper struct {
+	values string // its options that take a value
+	skip   int    // operands of its own
+	dir    string // options that change the folder
+	text   string // options whose value is shell text
+	inert  string // options with which it runs nothing
+	joins  bool   // it joins the words and gives them to a shell
+	byTool bool
+}
+
+func wrapperNamed(name string) (wrapper, bool) {
+	switch name {
+	case "builtin", "nohup", "setsid", "busybox", "toybox", "coreutils", "chronic", "unbuffer", "eatmydata",
+		"valgrind", "proxychains", "proxychains4", "torsocks", "catchsegv", "noglob", "nocorrect", "rlwrap":
+		return wrapper{}, true
+	case "command":
+		return wrapper{inert: "-v -V"}, true
+	case "exec":
+		return wrapper{values: "-a"}, true
+	case "env":
+		return wrapper{values: "-u --unset -C --chdir -S --split-string -a --argv0", dir: "-C --chdir"}, true
+	case "timeout":
+		return wrapper{values: "-s --signal -k --kill-after", skip: 1}, true
+	case "nice":
+		return wrapper{values: "-n --adjustment"}, true
+	case "ionice":
+		return wrapper{values: "-c --class -n --classdata", inert: "-p --pid -P -u"}, true
+	case "chrt", "taskset":
+		return wrapper{skip: 1, inert: "-p --pid"}, true
+	case "faketime", "setarch":
+		return wrapper{skip: 1}, true
+	case "stdbuf":
+		return wrapper{values: "-i --input -o --output -e --error"}, true
+	case "time":
+		return wrapper{values: "-f --format -o --output"}, true
+	case "caffeinate":
+		return wrapper{values: "-t -w"}, true
+	case "flock":
+		return wrapper{values: "-w --wait --timeout -E --conflict-exit-code -c --command", skip: 1, text: "-c --command"}, true
+	case "strace", "ltrace":
+		return wrapper{values: "-o -e -s -p -u -E -P -a -b -I -O -S -X"}, true
+	case "unshare", "prlimit", "setpriv", "systemd-run", "systemd-inhibit", "firejail", "fakeroot", "dbus-run-session", "numactl":
+		return wrapper{values: "--reuid --regid --groups --unit -u --property -S -G --wd"}, true
+	case "xvfb-run":
+		return wrapper{values: "-e -f -n -p -s -w --server-args --server-num"}, true
+	case "sshpass":
+		return wrapper{values: "-p -f -d -P"}, true
+	case "watch":
+		return wrapper{values: "-n --interval -q --equexit", joins: true}, true
+	case "sudo", "doas", "pkexec", "run0":
+		return wrapper{values: "-u --user -g --group -C -D --chdir -h --host -p --prompt -r -t -T -U", dir: "-D --chdir", inert: "-l -e -v"}, true
+	case "npx", "bunx", "pnpx":
+		return wrapper{values: "-p --package -c --call -w --workspace --registry --cache --prefix", text: "-c --call", byTool: true}, true
+	case "uvx":
+		return wrapper{values: uvValues, dir: "--directory", byTool: true}, true
+	case "cross-env", "dotenv", "env-cmd", "corepack":
+		return wrapper{values: "-e -f --file -v", byTool: true}, true
+	}
+	return wrapper{}, false
+}
+
+const uvValues = `--from --with -w --with-editable --with-requirements -p --python --directory --project --package
+	--extra --group --only-group --env-file --index --index-url --default-index --spec`
+
+// runnerNamed describes the subcommands with which a tool runs another program.
+func runnerNamed(name string) (subcommands Words, w wrapper) {
+	switch name {
+	case "npm":
+		w, _ = wrapperNamed("npx")
+		return "exec x", w
+	case "pnpm":
+		return "exec dlx", wrapper{values: "-C --dir -F --filter --package", dir: "-C --dir"}
+	case "yarn":
+		return "exec dlx run", wrapper{values: "--cwd -p --package", dir: "--cwd"}
+	case "bun":
+		return "x run", wrapper{values: "--cwd -p --package -F --filter", dir: "--cwd"}
+	case "uv", "pipx":
+		return "run", wrapper{values: uvValues, dir: "--directory"}
+	case "poetry", "pipenv", "pdm", "hatch", "rye", "pixi", "op", "doppler", "infisical", "dotenvx", "devbox":
+		return "run", wrapper{values: "-C --directory -e --env --environment -p --project -c --config -f --env-file"}
+	case "conda", "mamba", "micromamba":
+		return "run", wrapper{values: "-n --name -p --prefix --cwd", dir: "--cwd"}
+	case "bundle", "bundler", "rbenv", "pyenv", "asdf", "composer", "opam", "stack":
+		return "exec", wrapper{}
+	case "direnv", "aws-vault":
+		return "exec", wrapper{skip: 1}
+	case "rustup":
+		return "run", wrapper{skip: 1}
+	}
+	return "", wrapper{}
+}
+
+// Launches lists what the command starts, as far as its arguments tell.
+func (c *Command) Launches() []Launch {
+	if len(c.Argv) < 2 {
+		return nil
+	}
+	name := c.Tool()
+	if w, ok := wrapperNamed(name); ok {
+		return w.launches(c, 1)
+	}
+	if subcommands, w := runnerNamed(name); subcommands != "" {
+		return w.afterSubcommand(c, subcommands)
+	}
+	switch name {
+	case "xargs":
+		return c.xargs()
+	case "find":
+		return ParseFind(c).launches()
+	case "parallel":
+		return c.parallel()
+	case "su", "runuser", "script", "sg", "nix-shell":
+		args := Grammar{Values: "-c --command --run"}.Parse(c.Argv[1:])
+		return c.shellText(args.Value("-c --command --run"))
+	case "nix", "mise":
+		if i := slices.IndexFunc(c.Argv, Words("-c --command --").Has); i > 0 && Words("develop shell exec x").Has(c.Argv[1]) {
+			return wrapper{byTool: true}.launches(c, i+1)
+		}
+	case "tmux", "screen":
+		return c.multiplexer()
+	case "python", "pypy", "php", "ruby", "node":
+		return c.interpreted()
+	case "ssh":
+		return c.ssh()
+	case "docker", "podman", "nerdctl", "docker-compose", "podman-compose":
+		return c.containerExec()
+	case "kubectl", "oc":
+		if i := slices.Index(c.Argv, "--"); i > 0 && slices.Contains(c.Argv[:i], "exec") {
+			return c.remote(c.Argv[i+1:])
+		}
+	}
+	return nil
+}
+
+// launches reads the wrapper's arguments, which begin at c.Argv[first].
+func (w wrapper) launches(c *Command, first int) []Launch {
+	grammar := Grammar{Values: w.values, Ordered: true, Abbreviations: true}
+	args := grammar.Parse(c.Argv[first:])
+	if args.Has("--help --version " + w.inert) {
+		return nil
+	}
+	if args.Has(w.text) {
+		return c.shellText(args.Value(w.text))
+	}
+	at := len(c.Argv)
+	if len(args.Operands) > 0 {
+		at = first + args.Index(0)
+	}
+	if w.skip > 0 && at < len(c.Argv) {
+		w.skip-- // options may follow a wrapper's own operand
+		return w.launches(c, at+1)
+	}
+	words := c.Argv[at:]
+	if c.Name() == "env" && args.Has("-S --split-string") {
+		return c.shellText("env " + args.Value("-S --split-string") + " " + Quote(words))
+	}
+	inner := c.With()
+	for len(words) > 0 && (strings.Contains(words[0], "=") && !w.joins || words[0] == "-" || words[0] == "--") {
+		inner.assign(words[0])
+		words, at = words[1:], at+1
+	}
+	if len(words) == 0 {
+		return nil
+	}
+	if w.joins {
+		return c.shellText(strings.Join(words, " "))
+	}
+	if dir := args.Value(w.dir); dir != "" {
+		inner.Dir = c.Abs(dir)
+	}
+	inner.Argv = words
+	if w.byTool {
+		inner.Argv = slices.Concat([]string{withoutVersion(words[0])}, words[1:])
+		if c.Name() == "npm" { // it takes the "--" for itself
+			inner.Argv = slices.DeleteFunc(inner.Argv, func(word string) bool { return word == "--" })
+		}
+		return []Launch{{Command: inner, ByTool: true}}
+	}
+	inner.Builtin = c.Builtin && c.Name() != "exec" && builtins.Has(words[0])
+	return []Launch{{Command: inner, Index: at}}
+}
+
+func (w wrapper) afterSubcommand(c *Command, subcommands Words) []Launch {
+	w.byTool = true
+	args := Grammar{Values: w.values, Ordered: true}.Parse(c.Argv[1:])
+	if len(args.Operands) == 0 {
+		return nil
+	}
+	moved, at := *c, 1+args.Index(0)
+	if dir := args.Value(w.dir); dir != "" {
+		moved.Dir = c.Abs(dir)
+	}
+	switch word := args.Operands[0]; {
+	case subcommands.Has(word):
+		return w.launches(&moved, at+1)
+	case c.Name() == "uv" && word == "tool" && args.Operand(1) == "run":
+		return w.launches(&moved, at+2)
+	case Words("pnpm yarn bun").Has(c.Name()) && !ownCommands.Has(word):
+		return w.launches(&moved, at) // they run a package's program by its bare name
+	}
+	return nil
+}
+
+// ownCommands are subcommands of JavaScript's package managers that are also the names of programs.
+const ownCommands Words = "install rm unlink link env test patch pack init info cat-file find-hash"
+
+// withoutVersion turns prisma@5 and twine==6 into the program's name.
+func withoutVersion(word string) string {
+	if i := strings.IndexAny(word[min(1, len(word)):], "@="); i >= 0 && !strings.ContainsAny(word[:1], "./") {
+		return word[:i+1]
+	}
+	return word
+}
+
+// assign gives the command the variable of a NAME=VALUE word.
+func (c *Command) assign(word string) {
+	assigned, value, _ := strings.Cut(word, "=")
+	outer := c.Getenv
+	c.Getenv = func(name string) (string, bool) {
+		if name == assigned {
+			return value, true
+		}
+		if outer == nil {
+			return "", false
+		}
+		return outer(name)
+	}
+}
+
+func (c *Command) shellText(text string) []Launch {
+	if text == "" {
+		return nil
+	}
+	return []Launch{{Command: c.With(), Text: text}}
+}
+
+// Quote joins words into shell text that expands to them.
+func Quote(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}
+
+// interpreted treats a module, or a framework's entry script such as manage.py, as a program.
+func (c *Command) interpreted() []Launch {
+	p, _ := c.Program()
+	name := p.Module
+	if p.File != "" && Words("manage.py setup.py artisan console rails rake yii drush spark ace").Has(baseName(p.File)) {
+		name = baseName(p.File)
+	}
+	if name == "" {
+		return nil
+	}
+	return []Launch{{Command: c.With(slices.Concat([]string{name}, p.Args)...), ByTool: true}}
+}
+
+// multiplexer finds the command of a new tmux or screen session.
+func (c *Command) multiplexer() []Launch {
+	if c.Name() == "screen" {
+		launches := wrapper{values: "-S -c -t -T -e -h -p", inert: "-r -X -x -R", byTool: true}.launches(c, 1)
+		return launches
+	}
+	args := Grammar{Values: "-s -n -c -t -e -x -y -L -S -f -F"}.Parse(c.Argv[1:])
+	switch args.Operand(0) {
+	case "new", "new-session", "new-window", "neww", "split-window", "splitw", "run-shell", "run":
+		if len(args.Operands) > 1 {
+			return c.shellText(strings.Join(c.Argv[1+args.Index(1):], " "))
+		}
+	case "send-keys", "send":
+		return c.shellText(args.Operand(1))
+	}
+	return nil
+}
