@@ -47,3 +47,6 @@ nfpms:
 
 changelog:
   disable: true # CHANGELOG.md is the changelog
+
+release:
+  disable: true # nothing is uploaded

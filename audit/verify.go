@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // A Verification is what was found by following a log's chain.
@@ -106,4 +107,19 @@ func numbers(first, last int64) string {
 		return fmt.Sprintf("record %d", first)
 	}
 	return fmt.Sprintf("records %d to %d", first, last)
+}
+
+// String lists the faults, or says that there are none.
+func (v *Verification) String() string {
+	if len(v.Faults) == 0 && v.Records == 0 {
+		return "The log is empty."
+	}
+	if len(v.Faults) == 0 {
+		return fmt.Sprintf("The chain holds: %s, ending in hash %s.", numbers(v.First, v.Last), v.Hash)
+	}
+	var lines []string
+	for _, f := range v.Faults {
+		lines = append(lines, Frame{File: f.File, Line: f.Line}.place()+": "+Printable(f.Problem))
+	}
+	return strings.Join(firstOf(lines, 100), "\n")
 }
