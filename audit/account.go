@@ -31,6 +31,7 @@ type Summary struct {
 	Stops        []*Record `json:"stops"`
 	Written      []string  `json:"written"`
 	Deleted      []string  `json:"deleted"`
+	Undo         []string  `json:"undo"` // ids under which losses were saved
 
 	// Incomplete is set when the earliest records have expired, or some are damaged.
 	Incomplete bool `json:"incomplete,omitempty"`
@@ -39,7 +40,7 @@ type Summary struct {
 // NewAccount sums up records, given oldest first.
 func NewAccount(records []*Record) *Account {
 	s := Summary{Stops: []*Record{}}
-	written, deleted := map[string]bool{}, map[string]bool{}
+	written, deleted, undo := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, r := range records {
 		if s.Started.IsZero() {
 			s.Started = r.Time
@@ -61,6 +62,9 @@ func NewAccount(records []*Record) *Account {
 		if r.Type == TypeCommand && r.failed() {
 			s.Failed++
 		}
+		if r.Undo != "" {
+			undo[r.Undo] = true
+		}
 		for _, e := range r.Effects {
 			switch e.Op {
 			case "append", "overwrite":
@@ -74,8 +78,12 @@ func NewAccount(records []*Record) *Account {
 			}
 		}
 	}
-	s.Written, s.Deleted = sortedKeys(written), sortedKeys(deleted)
-	return &Account{Version: Version, Summary: s, Tree: append([]*Node{}, Tree(records)...), records: records}
+	s.Written, s.Deleted, s.Undo = sortedKeys(written), sortedKeys(deleted), sortedKeys(undo)
+	a := &Account{Version: Version, Summary: s, Tree: append([]*Node{}, Tree(records)...), records: records}
+	if len(records) > 0 {
+		a.Session = records[0].Session
+	}
+	return a
 }
 
 // sortedKeys never returns nil, which JSON would give as null.
@@ -95,11 +103,8 @@ func (r Run) Account() (*Account, error) {
 	}
 	a := NewAccount(records)
 	a.Audit, a.Summary.Incomplete = r.ID(), chain.First > 1 || len(chain.Faults) > 0
-	if len(records) > 0 {
-		a.Session = records[0].Session
-		if records[0].Type == TypeLine {
-			a.Summary.Status = records[0].Status
-		}
+	if len(records) > 0 && records[0].Type == TypeLine {
+		a.Summary.Status = records[0].Status
 	}
 	return a, nil
 }
@@ -152,6 +157,9 @@ func (a *Account) String() string {
 	list("stops:", stops)
 	list("written:", s.Written)
 	list("deleted:", s.Deleted)
+	for _, id := range s.Undo {
+		list("to undo:", []string{"gshell undo " + id})
+	}
 	out.WriteByte('\n')
 	drawTree(&out, a.Tree, "")
 	return out.String()

@@ -103,6 +103,7 @@ func (p part) backward(visit func(line []byte) bool) (more bool, err error) {
 // A Query selects records. The zero Query selects all.
 type Query struct {
 	Session      string // a session's id, or its beginning
+	Within       string // a folder that holds the working folder
 	Since, Until time.Time
 	Verdicts     []string
 	Text         string // within the command, its files, its rule or its reason; in any case
@@ -118,6 +119,9 @@ func (q *Query) mayMatch(line []byte) bool {
 
 func (q *Query) matches(r *Record) bool {
 	if r.Time.Before(q.Since) || !q.Until.IsZero() && r.Time.After(q.Until) || q.HidePlumbing && r.isPlumbing() {
+		return false
+	}
+	if q.Within != "" && !strings.HasPrefix(r.Dir+"/", stored(q.Within, textLimit)+"/") {
 		return false
 	}
 	if q.Text == "" {

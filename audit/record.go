@@ -51,6 +51,7 @@ type Record struct {
 	AnsweredBy string          `json:"answered_by,omitempty"`
 	Reply      string          `json:"reply,omitempty"`
 	Observed   bool            `json:"observed,omitempty"` // it ran, though the verdict was a stop
+	Undo       string          `json:"undo,omitempty"`     // the id under which its losses are saved
 	Review     *Review         `json:"review,omitempty"`
 	Classified *Classification `json:"classifier,omitempty"`
 
@@ -83,7 +84,7 @@ func (r *Record) encode() []byte {
 	for _, field := range [...]struct{ key, value string }{
 		{"type", string(r.Type)}, {"id", r.ID}, {"parent", r.Parent}, {"session", r.Session}, {"actor", r.Actor},
 		{"verdict", r.Verdict}, {"risk", r.Risk}, {"rule", r.Rule}, {"request", r.Request}, {"answered_by", r.AnsweredBy},
-		{"oldest", r.Oldest},
+		{"undo", r.Undo}, {"oldest", r.Oldest},
 	} {
 		if field.value != "" {
 			e.Str(field.key, field.value)

@@ -21,7 +21,7 @@ func passwordOptions(program string) (letters string, joined bool) {
 		return "p", false
 	case "redis-cli", "valkey-cli":
 		return "a", false
-	case "zip", "unzip", "sqlcmd", "mosquitto_pub", "mosquitto_sub":
+	case "zip", "unzip", "sqlcmd":
 		return "P", false
 	case "ldapsearch", "ldapadd", "ldapmodify":
 		return "w", false

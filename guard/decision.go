@@ -71,6 +71,8 @@ type Decision struct {
 	Request string
 	// Reply is what the human or the reviewer said when refusing.
 	Reply string
+	// Record is the decision's id in the log, which the action's children name as their parent.
+	Record string
 }
 
 // Losses is what an action would destroy that git could not bring back.

@@ -8,8 +8,10 @@ import (
 	"sync"
 
 	"gshell/audit"
+	"gshell/guard/facts"
 	"gshell/guard/session"
 	"gshell/guard/settings"
+	"gshell/guard/undo"
 	"gshell/scan"
 )
 
@@ -118,7 +120,7 @@ func (g *Guard) record(a *Action, d *Decision) (done func(status int)) {
 	} else if a.Builtin || len(a.Argv) == 0 {
 		kind = audit.TypeBuiltin
 	}
-	if kind == audit.TypeBuiltin && len(effects) == 0 && d.Verdict == Allow && d.Risk == Low {
+	if kind == audit.TypeBuiltin && len(effects) == 0 && d.Verdict == Allow && d.Risk == Low && d.Classified == nil && d.Review == nil && d.AnsweredBy == "" {
 		logs = r.runLog
 	}
 	if len(logs) == 0 {
@@ -127,25 +129,36 @@ func (g *Guard) record(a *Action, d *Decision) (done func(status int)) {
 	record := &audit.Record{
 		Type: kind, Parent: g.Trail().Parent, Session: g.session.ID, Actor: string(a.Actor), Dir: a.Dir,
 		Argv: a.Argv, Effects: effects,
-		Verdict: string(d.Verdict), Rule: d.Rule, Why: d.Why, Request: d.Request, Reply: d.Reply, Observed: g.observes(d),
+		Verdict: string(d.Verdict), Risk: d.Risk.String(), Rule: d.Rule, Why: d.Why, Observed: g.observes(d),
+		Request: d.Request, AnsweredBy: d.AnsweredBy, Reply: d.Reply, Review: d.Review, Classified: d.Classified,
 	}
 	if a.Origin != nil {
 		record.Origin = a.Origin()
 	}
-	return audit.Start(record, logs...)
+	if !d.Losses.Empty() && (d.Verdict == Allow || record.Observed) {
+		record.Undo = undo.Line{Key: g.current().key}.ID()
+	}
+	done = audit.Start(record, logs...)
+	d.Record = record.ID
+	return done
 }
 
-// recordedEffects lists what an action does to files, short of reading them and writing to devices such as /dev/null.
-func recordedEffects(a *Action, _ *Decision) (effects []audit.Effect) {
+// recordedEffects lists the changes that an action makes to files, each once.
+func recordedEffects(a *Action, d *Decision) (effects []audit.Effect) {
+	all := slices.Concat(a.Effects, d.Effects)
 	for _, w := range a.Writes {
 		op := scan.Append
 		if w.Truncate {
 			op = scan.Overwrite
 		}
-		effects = append(effects, audit.Effect{Op: string(op), Path: w.Path})
+		all = append(all, scan.Effect{Op: op, Path: w.Path})
 	}
-	for _, e := range a.Effects {
-		effects = append(effects, audit.Effect{Op: string(e.Op), Path: e.Path, To: e.To})
+	seen := map[audit.Effect]bool{}
+	for _, e := range all {
+		effect := audit.Effect{Op: string(e.Op), Path: e.Path, To: e.To}
+		if !seen[effect] && (e.Op != scan.Read || a.Effects != nil) && scan.Known(e.Path+e.To) && !facts.IsStream(e.Path) {
+			effects, seen[effect] = append(effects, effect), true
+		}
 	}
-	return slices.DeleteFunc(effects, func(e audit.Effect) bool { return strings.HasPrefix(e.Path, "/dev/") })
+	return effects
 }

@@ -119,8 +119,9 @@ func (g *gate) Command(c *interp.Command) (interp.Permit, error) {
 		return interp.Permit{}, err
 	}
 	permit := interp.Permit{Done: outcome.Done, Inner: outcome.Inner}
-	if outcome.Cover != "" || outcome.Batches {
+	if c.Kind == interp.External || outcome.Cover != "" {
 		heir := g.heritage()
+		heir.trail.Parent = outcome.Record
 		heir.batched = heir.batched || outcome.Batches
 		if outcome.Cover != "" {
 			heir.cover = outcome.Cover
