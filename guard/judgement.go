@@ -136,8 +136,7 @@ func (j *judgement) raiseRule(c *scan.Command, rule *rules.Rule, f finding) {
 }
 
 func (j *judgement) inForce(rule *rules.Rule) bool {
-	disabled := slices.ContainsFunc(j.g.settings.DisableRules, func(id string) bool { return rules.Glob(id, rule.ID) })
-	return !disabled && (!rule.AgentsOnly || j.action.Actor != Human)
+	return !j.g.settings.Disables(rule.ID) && (!rule.AgentsOnly || j.action.Actor != Human)
 }
 
 // undecided notes what is left to execution.

@@ -112,7 +112,7 @@ func (s *Settings) restrict(f *file) error {
 	}
 	s.Rules = append(s.Rules, project.Rules...)
 	for _, source := range sources {
-		if strings.HasPrefix(source.Key, "rule.") || s.tighten(project, source.Key) {
+		if strings.HasPrefix(source.Key+".", "rule.") || s.tighten(project, source.Key) {
 			s.note(source, slices.Contains([]string{"presets", "ask", "deny"}, source.Key))
 		} else {
 			s.Ignored = append(s.Ignored, source)

@@ -71,6 +71,11 @@ func Default() *Settings {
 	}
 }
 
+// Disables reports whether the user has turned a rule off.
+func (s *Settings) Disables(id string) bool {
+	return slices.ContainsFunc(s.DisableRules, func(pattern string) bool { return rules.Glob(pattern, id) })
+}
+
 // validate names the key that is wrong, and why.
 func (s *Settings) validate() (key string, err error) {
 	type choice struct {
