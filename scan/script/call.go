@@ -148,6 +148,9 @@ func (e *evaluator) report(c *call, f Finding) value {
 	if dir := c.option("cwd"); dir.kind != noneValue {
 		f.Dir = e.absolute(dir.String())
 	}
+	if input := c.option("input"); input.kind == textValue {
+		f.Input = input.text
+	}
 	if c.option("dir_fd").kind != noneValue {
 		f.Dir = hole
 	}

@@ -41,8 +41,14 @@ type Finding struct {
 	Argv    []string
 	Write   string // a file opened for writing
 	Append  bool   // Write keeps what the file holds
+	Input   string // the command's standard input
 	Dir     string
 	Certain bool // it runs unless something before it fails
+}
+
+// Reads reports whether a language is one of these.
+func Reads(language string) bool {
+	return Language(language) == Python || Language(language) == JavaScript
 }
 
 // hole stands in a string for a part that only execution can tell.

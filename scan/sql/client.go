@@ -73,7 +73,9 @@ func clientFor(program string) client {
 // A Harm is the first destructive thing that a client would do.
 type Harm struct {
 	What string // as in "drops table users"; "" if there is none
-	File string // the database, for a program such as sqlite3 that opens one itself
+
+	Embedded bool   // the client opens the database itself, as sqlite3 does
+	File     string // that database
 }
 
 // Find reads the statements that a command hands to a database. Unless local is
@@ -98,7 +100,7 @@ func Find(c *scan.Command, local bool) Harm {
 		if args.Has("-readonly") {
 			return Harm{}
 		}
-		harm.File = args.Operand(0)
+		harm.Embedded, harm.File = true, args.Operand(0)
 		texts = append(texts, operands[min(1, len(operands)):]...)
 	case statementEach:
 		texts = append(texts, slices.DeleteFunc(operands, func(s string) bool { return !strings.ContainsAny(s, " \n") })...)
@@ -106,7 +108,7 @@ func Find(c *scan.Command, local bool) Harm {
 		files = append(files, slices.DeleteFunc(operands, func(s string) bool { return filepath.Ext(s) != ".js" })...)
 	case oneCommand:
 		if len(operands) > 0 {
-			return Harm{What: redisCommand(c, operands)}
+			return Harm{What: redisCommand(operands)}
 		}
 	case notStatements:
 	}
@@ -161,21 +163,12 @@ func (r *reader) readOutput(c *scan.Command, writers [][]string, load func(path 
 	}
 }
 
-func redisCommand(c *scan.Command, words []string) string {
+func redisCommand(words []string) string {
 	var s statement
 	for _, word := range words {
 		s = append(s, token{text: word})
 	}
-	if name := strings.ToUpper(words[0]); name == "DEL" || name == "UNLINK" {
-		if slices.ContainsFunc(c.Producers(strings.Join(words, "\n")), listsEveryKey) {
-			return "deletes every key"
-		}
-	}
 	return redisHarm(s)
-}
-
-func listsEveryKey(argv []string) bool {
-	return slices.Contains(argv, "*") || slices.Contains(argv, "--scan") && !slices.Contains(argv, "--pattern")
 }
 
 // readFile takes the start of a regular file out of a budget. The client itself

@@ -95,23 +95,21 @@ func TestFind(t *testing.T) {
 		}
 	}
 	for line, harmful := range map[string]bool{
-		"psql -f drop.sql":                          true,
-		"psql app --file=safe.sql -1f outer.sql":    true,
-		"psql -f loop.sql -f missing.sql -f .":      false,
-		"psql app < drop.sql":                       true,
-		"cat safe.sql drop.sql | psql -f -":         true,
-		"psql -f <(cat drop.sql)":                   true,
-		"printf 'DROP %s a;' TABLE | mysql":         true,
-		"mysql -psecret -e 'source drop.sql'":       true,
-		"mysql -e 'SELECT 1' < drop.sql":            false,
-		"pg_dump --clean a | psql b":                true,
-		"pg_dump a | psql b":                        false,
-		"sqlite3 -header app.db '.read drop.sql'":   true,
-		"sqlite3 -readonly app.db 'DROP TABLE a'":   false,
-		"mongosh app drop.js":                       true,
-		"redis-cli -a flushall ping":                false,
-		"redis-cli del $(redis-cli keys '*')":       true,
-		"redis-cli del $(redis-cli keys 'cache:*')": false,
+		"psql -f drop.sql":                        true,
+		"psql app --file=safe.sql -1f outer.sql":  true,
+		"psql -f loop.sql -f missing.sql -f .":    false,
+		"psql app < drop.sql":                     true,
+		"cat safe.sql drop.sql | psql -f -":       true,
+		"psql -f <(cat drop.sql)":                 true,
+		"printf 'DROP %s a;' TABLE | mysql":       true,
+		"mysql -psecret -e 'source drop.sql'":     true,
+		"mysql -e 'SELECT 1' < drop.sql":          false,
+		"pg_dump --clean a | psql b":              true,
+		"pg_dump a | psql b":                      false,
+		"sqlite3 -header app.db '.read drop.sql'": true,
+		"sqlite3 -readonly app.db 'DROP TABLE a'": false,
+		"mongosh app drop.js":                     true,
+		"redis-cli -a flushall ping":              false,
 	} {
 		steps, err := scan.ReadShell(line, scan.Start{Dir: dir})
 		if err != nil {
