@@ -67,6 +67,8 @@ type Decision struct {
 	AnsweredBy string
 	// Cover stands for an approval, and is given to the action's children.
 	Cover string
+	// CoveredBy is the hash of the approved action whose cover let this one run.
+	CoveredBy string
 	// Request is the id under which a human can approve an unanswered question.
 	Request string
 	// Reply is what the human or the reviewer said when refusing.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,8 +10,10 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gshell/guard"
+	"gshell/guard/approval"
 	"gshell/guard/session"
 	"gshell/interp"
+	"gshell/interp/terminal"
 )
 
 // personAtTerminal is set by shellActor when questions may go to this process's own terminal.
@@ -38,6 +41,21 @@ func shellActor(name string, human, interactive bool) guard.Actor {
 	// Without a mark the gate still refuses gshell's own switches, and status tells of it.
 	_ = session.Enter(role, physicalDir())
 	return guard.Agent
+}
+
+// askOn asks on the terminal that open returns, unless this job is in the background.
+func askOn(open func() (*terminal.Terminal, error)) approval.Asker {
+	return func(ctx context.Context, r *approval.Request) (approval.Answer, error) {
+		tty, err := open()
+		if err != nil {
+			return approval.Answer{}, approval.ErrNobody
+		}
+		defer tty.Close()
+		if tty.InBackground() {
+			return approval.Answer{}, approval.ErrNobody
+		}
+		return promptOn(tty.Converse)(ctx, r)
+	}
 }
 
 // physicalDir is the working folder with links resolved, or empty if it is gone.

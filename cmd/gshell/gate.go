@@ -13,6 +13,7 @@ import (
 	"gshell/guard/settings"
 	"gshell/integration"
 	"gshell/interp"
+	"gshell/interp/terminal"
 	"gshell/scan"
 )
 
@@ -48,6 +49,9 @@ func newGate(o gateOptions) interp.Gate {
 	}
 	if s := g.guard.Settings(); !s.Hooks.Guards(settings.ShellTool) && session.Harness() != "" {
 		s.Enabled = false
+	}
+	if personAtTerminal {
+		g.guard.AskWith(askOn(terminal.Open))
 	}
 	if g.child {
 		g.guard.Join(g.inherited.line)

@@ -13,9 +13,11 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs testdata/*.txtar. Each starts in the folder work of its own home.
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
+func TestScripts(t *testing.T) { testscript.Run(t, scriptParams("testdata")) }
+
+func scriptParams(dir string) testscript.Params {
+	return testscript.Params{
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)
 			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
@@ -26,5 +28,5 @@ func TestScripts(t *testing.T) {
 			env.Cd = filepath.Join(env.WorkDir, "work")
 			return os.MkdirAll(env.Cd, 0o755)
 		},
-	})
+	}
 }

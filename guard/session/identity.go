@@ -83,9 +83,8 @@ func identify(dir string) identity {
 		// Lone shells with one parent and workspace share a folder, so that a
 		// switch has something to hold on to and no folder is made per command.
 		parent, _ := inspect(os.Getppid())
-		places, _ := Where()
 		own.identity = identity{kind: OfShell, process: parent.identity()}
-		own.number = digest("shell " + own.process + " " + workspaceAround(dir, places.Home))
+		own.number = digest("shell " + own.process + " " + WorkspaceAround(dir))
 	})
 	return own.identity
 }

@@ -66,13 +66,12 @@ func Meant(dir string) (*Session, error) {
 	if _, id := harnessInEnvironment(); id != "" || inherited.role != Unmarked {
 		return Current(dir)
 	}
-	places, _ := Where()
-	here := workspaceAround(dir, places.Home)
+	here := WorkspaceAround(dir)
 	var shell *Session
 	for _, s := range List() {
 		workspace, pinned := s.record.lookup("workspace")
 		if !pinned {
-			workspace = workspaceAround(s.record.get("folder"), places.Home)
+			workspace = WorkspaceAround(s.record.get("folder"))
 		}
 		switch {
 		case workspace != here || s.Ended():

@@ -51,21 +51,35 @@ func markOf(pid int) mark {
 	return mark{role: Unmarked}
 }
 
-func (m mark) set() error {
-	var taken bool
+// spareLimits lists the limits that can take a mark. A real limit must stay.
+func (m mark) spareLimits() (spare []int) {
 	for _, resource := range markedLimits {
 		var now unix.Rlimit
-		if unix.Getrlimit(resource, &now) != nil || now.Cur < m.limit() {
-			continue // a real limit, which must stay
-		}
-		if unix.Setrlimit(resource, &unix.Rlimit{Cur: m.limit(), Max: m.limit()}) == nil {
-			taken = true
+		if unix.Getrlimit(resource, &now) == nil && now.Cur >= m.limit() {
+			spare = append(spare, resource)
 		}
 	}
-	if !taken {
-		return errors.New("cannot mark the agent's processes: " + markedLimitNames + " must be unlimited")
+	return spare
+}
+
+var errNoSpareLimit = errors.New("an agent's processes cannot be marked, as " + markedLimitNames + " must be unlimited")
+
+// Markable says why shells that start from here could not be marked.
+func Markable() error {
+	if len(mark{}.spareLimits()) == 0 {
+		return errNoSpareLimit
 	}
 	return nil
+}
+
+func (m mark) set() error {
+	err := errNoSpareLimit
+	for _, resource := range m.spareLimits() {
+		if unix.Setrlimit(resource, &unix.Rlimit{Cur: m.limit(), Max: m.limit()}) == nil {
+			err = nil
+		}
+	}
+	return err
 }
 
 // inherited is the mark that this process was born with. It is read at

@@ -103,9 +103,11 @@ func published(digest uint32) Places {
 	return Places{f.get("home"), f.get("config"), f.get("state")}
 }
 
-// workspaceAround returns the repository around dir, or else dir, but never a
+// WorkspaceAround returns the repository around dir, or else dir, but never a
 // folder that holds the home.
-func workspaceAround(dir, home string) string {
+func WorkspaceAround(dir string) string {
+	places, _ := Where()
+	home := places.Home
 	if resolved, err := filepath.EvalSymlinks(home); err == nil {
 		home = resolved
 	}

@@ -74,8 +74,7 @@ func (id identity) newRecord(harness, dir string) fields {
 }
 
 func open(id identity, dir string) (*Session, error) {
-	places, err := Where()
-	if err != nil {
+	if _, err := Where(); err != nil {
 		return nil, err
 	}
 	s := named(id.id())
@@ -84,7 +83,7 @@ func open(id identity, dir string) (*Session, error) {
 			f = id.newRecord(Harness(), dir)
 		}
 		if _, pinned := f.lookup("workspace"); !pinned {
-			f = append(f, field{"workspace", workspaceAround(dir, places.Home)})
+			f = append(f, field{"workspace", WorkspaceAround(dir)})
 		}
 		if known := (field{"harness-session", id.harness}); id.harness != "" && !slices.Contains(f, known) {
 			f = append(f, known)

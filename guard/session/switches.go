@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -101,5 +102,19 @@ func (w *Switches) fillFrom(other Switches) {
 	w.Enabled = cmp.Or(w.Enabled, other.Enabled)
 	w.Level = cmp.Or(w.Level, other.Level)
 	w.AutoDeny = cmp.Or(w.AutoDeny, other.AutoDeny)
-	w.Allowed = append(w.Allowed, other.Allowed...)
+	for _, allowance := range other.Allowed {
+		w.Allow(allowance)
+	}
+}
+
+// Allow adds an allowance, unless it is there.
+func (w *Switches) Allow(a Allowance) {
+	if !w.Allows(a.Key) {
+		w.Allowed = append(w.Allowed, a)
+	}
+}
+
+// Allows reports whether an allowance has that key.
+func (w *Switches) Allows(key string) bool {
+	return slices.ContainsFunc(w.Allowed, func(a Allowance) bool { return a.Key == key })
 }
