@@ -18,7 +18,7 @@ func (g *Guard) Begin(l *Line) (done func(status int), err error) {
 	}
 	if l.Actor != Plumbing && g.Enabled() {
 		if err = g.lookAhead(l); err == nil && !l.Nested && l.Actor == Agent {
-			err = g.assessLine(l)
+			err = g.assess(l)
 		}
 	}
 	if err != nil && done != nil {
@@ -26,19 +26,6 @@ func (g *Guard) Begin(l *Line) (done func(status int), err error) {
 		done = nil
 	}
 	return done, err
-}
-
-// assessLine lets the classifier and the reviewer see a submitted line.
-func (g *Guard) assessLine(l *Line) error {
-	d := Decision{Verdict: Allow}
-	if g.assess(l, &d); d.Verdict == Allow && d.Classified == nil {
-		return nil
-	}
-	done, err := g.settle(l.action(), &d)
-	if done != nil {
-		done(0)
-	}
-	return err
 }
 
 // action stands for the whole line.

@@ -85,7 +85,9 @@ type checkResult struct {
 }
 
 func check(g *guard.Guard, text, dir string) checkResult {
-	report := g.Check(&guard.Line{Text: text, Dir: dir, Actor: guard.Agent, Getenv: os.LookupEnv})
+	line := &guard.Line{Text: text, Dir: dir, Actor: guard.Agent, Getenv: os.LookupEnv}
+	report := g.Check(line)
+	g.Classify(line, &report.Stop)
 	d := report.Decision
 	result := checkResult{
 		Verdict: d.Verdict, Risk: d.Risk.String(), Rule: d.Rule, Why: audit.Mask(d.Why), Instead: d.Instead,
@@ -100,7 +102,7 @@ func check(g *guard.Guard, text, dir string) checkResult {
 	if d.Verdict == guard.Allow {
 		result.Instead, d.Instead = "", ""
 	}
-	out.WriteString("\n" + report.Reasons())
+	out.WriteString("\n" + report.Reasons() + describeSignals(d.Classified))
 	if d.Verdict == guard.Allow && !d.Losses.Empty() {
 		out.WriteString("  What it destroys is saved for gshell undo.\n")
 	}

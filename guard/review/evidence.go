@@ -25,16 +25,15 @@ const (
 	maxListed     = 100 // files or commits
 )
 
-// An Action is what is under review. One of Line, Argv and Edit says what it is.
+// An Action is what is under review.
 type Action struct {
 	Hash   string   `json:"sha256"`
-	Line   string   `json:"command_line,omitempty"`
 	Argv   []string `json:"argv,omitempty"`
 	Edit   string   `json:"file_edit,omitempty"`
 	Dir    string   `json:"folder"`
 	Input  string   `json:"standard_input,omitempty"`
 	Files  []string `json:"file_operations,omitempty"`
-	Origin []string `json:"called_from,omitempty"`
+	Origin string   `json:"called_from,omitempty"`
 	Facts  Facts    `json:"-"`
 }
 
@@ -48,21 +47,18 @@ type Facts struct {
 	Commits   []string `json:"commits_lost,omitempty"`
 }
 
-func (a Action) size() int { return len(a.Line) + len(strings.Join(a.Argv, " ")) }
+func (a Action) size() int { return len(strings.Join(a.Argv, " ")) }
 
 // summary is one masked line for people to read.
 func (a Action) summary() string {
-	if a.Line != "" {
-		return audit.Printable(note(a.Line))
-	}
 	return audit.Printable(note(strings.Join(append([]string{audit.CommandLine(audit.MaskArgs(a.Argv))}, a.Files...), ", ")))
 }
 
 // masked returns a copy that may leave the machine.
 func (a Action) masked() Action {
-	a.Line, a.Argv = audit.Mask(a.Line), audit.MaskArgs(a.Argv)
+	a.Argv = audit.MaskArgs(a.Argv)
 	a.Edit, a.Input = clip(audit.Mask(a.Edit), maxActionText), clip(audit.Mask(a.Input), maxActionText)
-	a.Dir, a.Files, a.Origin = note(a.Dir), notes(a.Files), notes(a.Origin)
+	a.Dir, a.Files, a.Origin = note(a.Dir), notes(a.Files), note(a.Origin)
 	f := a.Facts
 	a.Facts = Facts{note(f.Workspace), note(f.Rule), note(f.Concern), note(f.Safer), notes(f.Files), notes(f.Commits)}
 	return a

@@ -142,7 +142,8 @@ func ResetBreakers(sessionDir string) error {
 }
 
 // Appeal arms one elevated review of the denied action with this DenialID.
-func Appeal(sessionDir, id string) (armed Denial, err error) {
+// tripped says that its agent cannot try again before a reset.
+func Appeal(sessionDir, id string) (armed Denial, tripped bool, err error) {
 	err = update(sessionDir, func(l *Ledger) error {
 		for name, agent := range l.Agents {
 			for i, denial := range agent.Denials {
@@ -150,13 +151,13 @@ func Appeal(sessionDir, id string) (armed Denial, err error) {
 					continue
 				}
 				agent.Denials[i].Appealed = time.Now()
-				armed = agent.Denials[i]
+				armed, tripped = agent.Denials[i], agent.Tripped
 				return nil
 			}
 		}
 		return fmt.Errorf("there is no denial %q; gshell review appeal lists them", id)
 	})
-	return armed, err
+	return armed, tripped, err
 }
 
 // takeAppeal uses up the appeal for an action. Of several processes only one gets it.

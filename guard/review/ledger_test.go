@@ -21,7 +21,7 @@ func (b *bench) agent(name string) Agent {
 }
 
 func (b *bench) appeal() {
-	if _, err := Appeal(b.SessionDir, DenialID(b.Subagent, b.Action.Hash)); err != nil {
+	if _, _, err := Appeal(b.SessionDir, DenialID(b.Subagent, b.Action.Hash)); err != nil {
 		b.t.Fatal(err)
 	}
 }
@@ -66,7 +66,7 @@ func TestOnlyAResetClosesABreaker(t *testing.T) {
 
 func TestAppealElevatesOneReviewOfOneAction(t *testing.T) {
 	b := newBench(t, settings.OpenAI, mock.Verdict("allow", "high", "unknown"))
-	if _, err := Appeal(b.SessionDir, DenialID("", b.Action.Hash)); err == nil {
+	if _, _, err := Appeal(b.SessionDir, DenialID("", b.Action.Hash)); err == nil {
 		t.Error("an action that was never denied can be appealed")
 	}
 	b.expect(Deny)

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -52,7 +53,7 @@ func Load(workspace string) (*Settings, error) {
 		return s, err
 	}
 	if trusted(project) {
-		return s, s.override(project)
+		return s, cmp.Or(project.keepsOffModels(), s.override(project))
 	}
 	return s, s.restrict(project)
 }

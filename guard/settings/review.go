@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Review is the [review] table.
@@ -134,4 +135,16 @@ func (m Model) validate() (key string, err error) {
 		return "price", errors.New("must be from 0 to 1000000")
 	}
 	return "", nil
+}
+
+// keepsOffModels refuses a project's file that sets a key of [classifier] or [review].
+// Not even a trusted one may say where commands, files and keys are sent.
+func (f *file) keepsOffModels() error {
+	for _, source := range f.sources() {
+		table, _, _ := strings.Cut(strings.ToLower(source.Key), ".") // the decoder ignores case
+		if table == "classifier" || table == "review" {
+			return fmt.Errorf("%s: [%s] can be set only in your own settings, %s", source, table, UserFile())
+		}
+	}
+	return nil
 }
