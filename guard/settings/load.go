@@ -2,7 +2,6 @@ package settings
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -52,8 +51,11 @@ func Load(workspace string) (*Settings, error) {
 	if err != nil || project == nil {
 		return s, err
 	}
+	if err := project.keepsOffModels(); err != nil {
+		return s, err
+	}
 	if trusted(project) {
-		return s, cmp.Or(project.keepsOffModels(), s.override(project))
+		return s, s.override(project)
 	}
 	return s, s.restrict(project)
 }

@@ -114,17 +114,15 @@ undo = { max_days = 1 }
 [[tool]]
 names = ["git"]
 harmless = ["..."]
-[classifier]
-provider = "typesafe"
 `
 
 func TestUntrustedProjectOnlyTightens(t *testing.T) {
 	s := load(t, workspaceWith(t, "auto_deny = true\ndeny = [\"a\"]", loosening))
 	if !s.Enabled || s.Level != "medium" || len(s.Allow)+len(s.DisableRules)+len(s.Tools) > 0 || !s.AutoDeny || s.Unattended != "deny" ||
-		s.Supervisor != "auto" || s.Log != defaultLog() || s.Undo != defaultUndo() || s.Classifier.On() {
+		s.Supervisor != "auto" || s.Log != defaultLog() || s.Undo != defaultUndo() {
 		t.Errorf("the project loosened the settings: %+v", s)
 	}
-	if !slices.Equal(s.Deny, []string{"a", "b"}) || len(s.Sources["deny"]) != 2 || len(s.Ignored) != 11 {
+	if !slices.Equal(s.Deny, []string{"a", "b"}) || len(s.Sources["deny"]) != 2 || len(s.Ignored) != 10 {
 		t.Errorf("deny is %q from %v, and ignored are %v", s.Deny, s.Sources["deny"], s.Ignored)
 	}
 
