@@ -81,6 +81,8 @@ type State interface {
 	Dir() string
 	// Variable reads a shell variable, the command's own assignments included.
 	Variable(name string) (value string, set bool)
+	// Variables lists the scalar variables, so that secrets among them can be masked.
+	Variables(yield func(name, value string) bool)
 	// Defines reports whether name is a function or an alias.
 	Defines(name string) bool
 	// Origin is where the shell is in its source, innermost frame first.

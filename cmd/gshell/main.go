@@ -5,13 +5,15 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"gshell/interp"
 )
 
 func main() { os.Exit(run(os.Args)) }
 
 func run(args []string) int {
 	name := strings.TrimPrefix(filepath.Base(args[0]), "-")
-	if name != "bash" && name != "sh" && len(args) > 1 && isSubcommand(args[1]) {
+	if name != "bash" && name != "sh" && len(args) > 1 && isSubcommand(args[1]) && !interp.IsChild() {
 		return runSubcommand(args[1:])
 	}
 	return runShell(args)

@@ -1,5 +1,15 @@
 package main
 
-import "gshell/interp"
+import (
+	"gshell/audit"
+	"gshell/interp"
+)
 
-func runShell([]string) int { return interp.StopStatus }
+func runShell(args []string) int {
+	return interp.Main(interp.Config{
+		Args:    args,
+		Version: version,
+		Mask:    audit.Mask,
+		NewGate: func(start interp.Start) interp.Gate { return newGate(gateOptions(start)) },
+	})
+}
