@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -160,4 +162,24 @@ func (e Entry) remove() error {
 		return err
 	}
 	return os.RemoveAll(e.dir)
+}
+
+// Below returns the saved files that are at or under any of the paths, or were moved from there.
+func (e Entry) Below(paths ...string) (items []Item) {
+	for _, item := range e.Items {
+		matches := func(path string) bool { return within(string(item.Path), path) || string(item.From) == path }
+		if item.Ref == "" && slices.ContainsFunc(paths, matches) {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// Surrounds reports whether dir lies in the line's workspace.
+func (l Line) Surrounds(dir string) bool {
+	return l.Workspace != "" && within(dir, string(l.Workspace))
+}
+
+func within(path, dir string) bool {
+	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
 }

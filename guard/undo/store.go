@@ -20,7 +20,7 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"gshell/guard/session"
 )
 
 // ErrTooLarge means that one line's losses exceed the size of the whole store.
@@ -46,27 +46,21 @@ type lease struct {
 	used  int64
 	swept int64
 	keep  []string // ids of the entries that no sweep may remove
+
+	release func()
 }
 
 func (s Store) acquire(keep ...string) (*lease, error) {
-	if !filepath.IsAbs(s.Dir) {
-		return nil, errors.New("there is no state folder")
-	}
-	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
+	unlock, err := session.Lock(s.Dir)
+	if err != nil {
 		return nil, err
 	}
 	file, err := os.OpenFile(filepath.Join(s.Dir, usageName), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
+		unlock()
 		return nil, err
 	}
-	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
-		err = unix.Flock(int(file.Fd()), unix.LOCK_EX)
-	}
-	if err != nil {
-		file.Close()
-		return nil, os.NewSyscallError("flock", err)
-	}
-	l := &lease{Store: s, file: file, keep: keep}
+	l := &lease{Store: s, file: file, keep: keep, release: func() { file.Close(); unlock() }}
 	text := make([]byte, 64)
 	n, _ := file.Read(text)
 	if _, err := fmt.Sscanf(string(text[:n]), usageFormat, &l.used, &l.swept); err != nil {
@@ -74,8 +68,6 @@ func (s Store) acquire(keep ...string) (*lease, error) {
 	}
 	return l, nil
 }
-
-func (l *lease) release() { l.file.Close() }
 
 // reserve makes room for size more bytes.
 func (l *lease) reserve(size int64) error {

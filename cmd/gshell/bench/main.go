@@ -45,7 +45,7 @@ func run(large bool, only, program string, budget time.Duration) error {
 	fmt.Printf("%s/%s, %d cores\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	fmt.Println("| Work | gshell | Beside | Ratio | Target | Met |\n|---|--:|--:|--:|--:|---|")
 	var failures []error
-	for _, r := range b.rows() {
+	for _, r := range append(b.rows(), b.supervisedRows()...) {
 		if !wanted.MatchString(r.work) {
 			continue
 		}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+// supervisedRows measure what the supervisor costs, and that a plain deletion does not pay for it.
+func (b *bench) supervisedRows() []row {
+	sized := func(work string, size int, ratio float64, measure func(int) (figures, error)) row {
+		size *= b.scale
+		return row{work: fmt.Sprintf(work, size), beside: "bash", ratio: ratio, measure: func() (figures, error) { return measure(size) }}
+	}
+	return []row{
+		sized("`make` of %d C files", 40, 1.05, b.build),
+		sized("%d programs under `make`", 1000, 1.15, b.programs),
+		sized("`rm -rf node_modules`, %d files", 20_000, 1.2, b.removal),
+	}
+}
+
+// underMake times a Makefile in a folder of the project.
+func (b *bench) underMake(makefile string, sources int, programs ...string) (figures, error) {
+	for _, program := range append(programs, "make") {
+		if _, err := exec.LookPath(program); err != nil {
+			return figures{}, skipped(program + " is not on PATH")
+		}
+	}
+	dir := filepath.Join(b.project, "make")
+	defer os.RemoveAll(dir)
+	for i := range sources {
+		source := "#include <stdio.h>\n#include <string.h>\n" +
+			repeat(10, fmt.Sprintf("int f%d_%%d(char *s) { int n = 0; while (*s) n = n * 31 + *s++; return printf(\"%%%%d\", n); }\n", i))
+		if err := write(fmt.Sprintf("%s/%d.c", dir, i), source); err != nil {
+			return figures{}, err
+		}
+	}
+	if err := write(dir+"/Makefile", makefile); err != nil {
+		return figures{}, err
+	}
+	return b.besideBash(job{argv: []string{"-c", "make -s -B -C make"}})
+}
+
+func (b *bench) build(sources int) (figures, error) {
+	return b.underMake("CFLAGS = -O2\nlib.a: $(patsubst %.c,%.o,$(wildcard *.c))\n\trm -f $@; ar rcs $@ $^\n", sources, "cc", "ar")
+}
+
+func (b *bench) programs(count int) (figures, error) {
+	return b.underMake("all:\n"+repeat(count, "\tbasename a/%d\n"), 0)
+}
+
+func (b *bench) removal(files int) (figures, error) {
+	ignore := filepath.Join(b.project, ".gitignore")
+	defer os.Remove(ignore)
+	if err := write(ignore, "node_modules/\n"); err != nil {
+		return figures{}, err
+	}
+	remove := func(shell string) trial {
+		return func() (float64, error) {
+			for i := range files {
+				if err := write(fmt.Sprintf("%s/node_modules/%d/%d.js", b.project, i/20, i), "text\n"); err != nil {
+					return 0, err
+				}
+			}
+			return b.timed(job{argv: []string{shell, "-c", "rm -rf node_modules"}})()
+		}
+	}
+	return b.compare(remove(b.gshell), remove(b.bash))
+}
