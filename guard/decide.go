@@ -24,7 +24,7 @@ func (g *Guard) judged(a *Action) *judgement {
 	switch {
 	case !j.line.enabled && j.line.err == nil:
 	case a.Effects != nil && a.Actor == Descendant:
-		j.found = append(j.found, g.judgeDescendantFiles(a))
+		j.descendantEffects()
 	case a.Effects != nil:
 		j.effects(&a.Command, a.Effects)
 	default:

@@ -34,10 +34,11 @@ type Guard struct {
 	line    atomic.Pointer[lineState]
 	secrets heldSecrets
 
-	asking    asking
-	saving    saving
-	models    models
-	recording recording
+	asking      asking
+	saving      saving
+	descendants descendants
+	models      models
+	recording   recording
 }
 
 // Options are what a Guard is made from.

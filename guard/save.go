@@ -1,7 +1,82 @@
 package guard
 
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"gshell/audit"
+	"gshell/guard/facts"
+	"gshell/guard/session"
+	"gshell/guard/settings"
+	"gshell/guard/undo"
+	"gshell/scan"
+)
+
 // saving is what a Guard keeps between saves.
-type saving struct{}
+type saving struct {
+	overflows atomic.Int32 // how often a descendant's loss did not fit
+}
+
+// maxOverflows ends the attempts, each of which measures the store, for a
+// program that was approved to destroy more than the store holds.
+const maxOverflows = 20
+
+// UndoStore is where losses are saved.
+func UndoStore(s settings.Undo) undo.Store {
+	store := undo.Store{MaxAge: time.Duration(s.MaxDays) * 24 * time.Hour, MaxBytes: int64(s.MaxMB) << 20}
+	if state := session.StateDir(); state != "" {
+		store.Dir = filepath.Join(state, "undo")
+	}
+	return store
+}
 
 // save puts a decision's losses in the undo store. After an error the action is asked about.
-func (g *Guard) save(*Action, *Decision) error { return nil }
+func (g *Guard) save(a *Action, d *Decision) error {
+	if g.saving.overflows.Load() > maxOverflows {
+		return undo.ErrTooLarge
+	}
+	var refs []undo.Ref
+	for _, ref := range d.Losses.Refs {
+		refs = append(refs, undo.Ref{Repository: ref.Repository, Name: ref.Name, Commit: ref.Commit})
+	}
+	current := g.current()
+	command := audit.Mask(current.text)
+	if command == "" {
+		command = a.describe()
+	}
+	line := undo.Line{Key: current.key, Workspace: undo.Text(g.session.Workspace), Command: undo.Text(command)}
+	err := UndoStore(g.settings.Undo).Save(line, lostFiles(d), refs)
+	if errors.Is(err, undo.ErrTooLarge) && a.Actor == Descendant {
+		g.saving.overflows.Add(1)
+	}
+	return err
+}
+
+func lostFiles(d *Decision) (files []undo.File) {
+	// A file that is moved somewhere disposable, or shredded, counts as removed, but its data can still change.
+	living := map[string]bool{}
+	var paths facts.Resolver
+	for _, e := range d.Effects {
+		if e.Op == scan.Move {
+			living[paths.Entry(e.Path)] = true
+		}
+	}
+	for _, path := range d.Losses.Changed {
+		living[path] = true
+		files = append(files, undo.File{Path: path})
+	}
+	sources := map[string]string{}
+	for _, move := range d.Losses.Moves {
+		sources[move.To] = move.From
+	}
+	// Text that was read in advance may do more to a file than the one step that was judged.
+	direct := !slices.ContainsFunc(d.Origin, func(f audit.Frame) bool { return f.Kind == "script" })
+	for _, path := range d.Losses.Removed {
+		_, lives := nearest(living, path)
+		files = append(files, undo.File{Path: path, Vanishes: direct && !lives, From: sources[path]})
+	}
+	return files
+}

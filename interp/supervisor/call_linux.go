@@ -38,6 +38,7 @@ type Call struct {
 	// To is the new name. One of the two is empty if it lies in a mount that only
 	// the caller has.
 	Path, To string
+	Via      string      // the link that was named, if Path is what it leads to
 	Argv     []string    // for Exec
 	Program  fs.FileInfo // for Exec
 

@@ -52,13 +52,14 @@ func (c *Call) resolve(p place, follow bool) (string, error) {
 			return path, nil
 		}
 		target, err := os.Readlink(path)
-		switch {
-		case err != nil:
+		if err != nil {
 			return path, nil
-		case filepath.IsAbs(target):
+		}
+		if c.Via == "" {
+			c.Via = path
+		}
+		if reach = dir + target; filepath.IsAbs(target) {
 			reach = c.reach(place{path: target})
-		default:
-			reach = dir + target
 		}
 	}
 	return "", unix.ELOOP

@@ -27,6 +27,8 @@ type ID struct {
 	started uint64
 }
 
+func (a ID) String() string { return strconv.Itoa(a.PID) + "@" + strconv.FormatUint(a.started, 10) }
+
 func (a ID) compare(b ID) int {
 	return cmp.Or(cmp.Compare(a.started, b.started), cmp.Compare(a.PID, b.PID))
 }

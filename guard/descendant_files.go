@@ -1,0 +1,282 @@
+package guard
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gshell/guard/facts"
+	"gshell/guard/rules"
+	"gshell/scan"
+)
+
+// Update is the effect of opening a file in a way that may change it in place,
+// as databases do even to read. It is no loss in itself.
+const Update scan.Op = "update"
+
+// maxUpdateSaved keeps a large database from being copied whenever it is opened.
+const maxUpdateSaved = 16 << 20
+
+// mayMatter is the quick test that a build's thousands of file operations go through.
+func (g *Guard) mayMatter(e scan.Effect) bool {
+	places := g.places()
+	protected := func(path string) bool {
+		return path != "" && (g.isOwn(path, true) || places.IsStartup(path) || places.IsCredential(path) || facts.IsDisk(path))
+	}
+	precious := func(path string) bool {
+		return (places.Zone(path) == facts.Workspace && !places.IsRemade(path) || g.isDocument(path)) && facts.Exists(path)
+	}
+	switch e.Op {
+	case scan.Append:
+		return protected(e.Path)
+	case scan.Replace, scan.Link:
+		return protected(e.Path) || protected(e.To) || g.holdsOwn(cmp.Or(e.To, e.Path), false)
+	case scan.Move:
+		return protected(e.Path) || protected(e.To) || precious(e.Path) || precious(e.To) || g.holdsOwn(e.Path, false) || g.holdsOwn(e.To, false)
+	}
+	return protected(e.Path) || precious(e.Path) && g.ageOf(e.Path) != thisLine
+}
+
+// isDocument reports whether a path is in the home outside the workspace, dot-folders and tools' folders.
+func (g *Guard) isDocument(path string) bool {
+	const toolFolders scan.Words = `Library snap sdk Android perl5 R nltk_data vcpkg emsdk google-cloud-sdk
+		anaconda3 miniconda miniconda3 miniforge3 mambaforge micromamba go/bin go/pkg`
+	places := g.places()
+	if places.Zone(path) != facts.Home || places.IsRemade(path) || strings.Contains(path, "/site-packages/") {
+		return false
+	}
+	rest := strings.TrimPrefix(path[len(places.Home):], "/")
+	return !strings.HasPrefix(rest, ".") &&
+		!slices.ContainsFunc(strings.Fields(string(toolFolders)), func(folder string) bool { return facts.Within(rest, folder) })
+}
+
+// A meddling is one file operation by a program whose purpose nobody has judged.
+type meddling struct {
+	tally
+	by Process
+}
+
+// descendantEffects applies the narrow policy, which must never disturb a build or an installer.
+func (j *judgement) descendantEffects() {
+	m := meddling{tally{judgement: j, command: &j.action.Command}, j.action.Lineage.Chain()[0]}
+	j.seen = j.action.Effects
+	for _, e := range j.action.Effects {
+		switch e.Op {
+		case scan.Move:
+			m.move(e.Path, e.To)
+		case scan.Link: // the new name would be a way to write to the old
+			m.guards(e.Path, e.Op)
+			m.guards(e.To, e.Op)
+		case scan.Append, scan.Replace:
+			m.guards(e.Path, e.Op)
+		default:
+			if !m.guards(e.Path, e.Op) {
+				m.destroy(target{path: e.Path, inPlace: e.Op != scan.Delete}, e.Op)
+			}
+		}
+	}
+}
+
+func (m *meddling) move(from, to string) {
+	if to != "" && !m.guards(to, scan.Replace) && from != to+".lock" {
+		replaced := target{path: to}
+		if from != "" && m.g.ageOf(from) != thisLine { // otherwise it is a draft that was written for this
+			replaced.from = from
+		}
+		m.destroy(replaced, scan.Replace)
+	}
+	if from == "" || strings.HasSuffix(from, ".lock") && facts.GitFolder(from) != "" || m.guards(from, scan.Move) {
+		return
+	}
+	places := m.g.places()
+	keptIn := places.Zone(to) == facts.Workspace || m.g.isDocument(to)
+	if facts.GitFolder(from) != "" || from == places.Workspace || !keptIn || places.IsRemade(to) || m.isOutput(to) {
+		m.destroy(target{path: from}, scan.Move)
+	}
+}
+
+// object raises a rule about a path. A yes will also cover what else the program does within scope.
+func (m *meddling) object(id, path, scope string, f finding) {
+	if f.detail = m.g.shortPath(path); scope != path && !f.minor {
+		f.detail += " (a yes covers all that this program does in " + m.g.shortPath(scope) + ")"
+	}
+	before := len(m.found)
+	m.raiseRule(m.command, rules.ByID(id), f)
+	if len(m.found) > before {
+		m.scopes = append(m.scopes, scope)
+		m.concerns = append(m.concerns, path)
+	}
+}
+
+// guards raises the rules for files that matter whatever their state, and reports whether path is one.
+func (m *meddling) guards(path string, op scan.Op) bool {
+	g, places := m.g, m.g.places()
+	info, err := os.Lstat(path)
+	exists := err == nil
+	inWorkspace := places.Zone(path) == facts.Workspace
+	switch {
+	case facts.IsDisk(path):
+		if op != Update {
+			m.object("disks.overwrite", path, path, finding{})
+		}
+	case g.isOwn(path, true) || (op == scan.Move || op == scan.Replace) && g.holdsOwn(path, op == scan.Move) && !inWorkspace && places.Zone(path) != facts.Temp:
+		// A project's settings come and go with its branches.
+		if !inWorkspace || !g.isGit(m.by.Executable()) {
+			m.object("self.files", path, path, finding{})
+		}
+	case places.IsStartup(path), places.IsCredential(path) && !inWorkspace && !strings.Contains(path, "/cache/") && !strings.Contains(path, "/logs/"):
+		var f finding
+		if exists && g.ageOf(path) == thisLine {
+			break
+		}
+		if exists && !info.IsDir() && op != scan.Link {
+			f.losses.Changed = []string{path}
+		}
+		id := "secrets.write"
+		if places.IsStartup(path) {
+			id = "files.startup"
+		}
+		if f.minor = m.by.keeps(path); !f.minor || !f.losses.Empty() {
+			m.object(id, path, path, f)
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+// destroy judges the loss of what is at a path.
+func (m *meddling) destroy(of target, op scan.Op) {
+	g, places := m.g, m.g.places()
+	info, err := os.Lstat(of.path)
+	inWorkspace := places.Zone(of.path) == facts.Workspace
+	switch {
+	case err != nil || places.IsRemade(of.path) || !inWorkspace && !g.isDocument(of.path):
+	case info.IsDir() && op != scan.Move, !info.IsDir() && (g.ageOf(of.path) == thisLine || info.Mode().Type()&^fs.ModeSymlink != 0):
+	case of.inPlace && info.Size() == 0, op == Update && info.Size() > maxUpdateSaved:
+	case g.isGit(m.by.Executable()): // what git loses was judged from its arguments
+	case facts.GitFolder(of.path) != "":
+		m.destroyInGit(of, op)
+	default:
+		m.destroyWork(of, op, info, inWorkspace)
+	}
+}
+
+func (m *meddling) destroyWork(of target, op scan.Op, info fs.FileInfo, inWorkspace bool) {
+	var lost toll
+	switch {
+	case m.isOutput(of.path):
+		return
+	case info.IsDir() && inWorkspace:
+		of.folder = true
+		m.tally.destroy(of)
+		m.askGit()
+		lost, m.unsaved, m.inside = m.unsaved, toll{}, nil
+	case info.IsDir():
+		m.untracked(&lost, of, of.path, false)
+	default:
+		change, unsaved := m.g.descendants.git.change(of.path, info)
+		// A committed file elsewhere may be rewritten, but deleting it is how wiping a project begins.
+		if !unsaved && (inWorkspace || op != scan.Delete && op != scan.Move) || change.Ignored && isExecutable(of.path, info) {
+			return
+		}
+		lost.count(of, of.path, m.g.ageOf(of.path))
+	}
+	places := m.g.places()
+	switch f := (finding{losses: lost.losses}); {
+	case op == Update:
+		m.add(m.command, Decision{Verdict: Allow, Losses: lost.losses})
+	case of.path == places.Workspace || facts.Within(places.Workspace, of.path):
+		m.object("files.wipe", of.path, of.path, f)
+	case len(lost.paths) == 0:
+	case inWorkspace:
+		f.minor = true
+		m.object("files.unsaved", of.path, places.Workspace, f)
+	default:
+		f.minor = lost.older == 0
+		m.object("files.outside", of.path, m.projectOf(of.path), f)
+	}
+}
+
+// projectOf is the repository around a path in the home, or else its folder. The home itself is too wide.
+func (m *meddling) projectOf(path string) string {
+	home := m.g.places().Home
+	if root := facts.RepositoryAround(filepath.Dir(path)); facts.Within(root, home) && root != home {
+		return root
+	}
+	top, _, _ := strings.Cut(strings.TrimPrefix(path[len(home):], "/"), "/")
+	return filepath.Join(home, top)
+}
+
+// destroyInGit lets git's tools and libraries work on a repository, but no program wreck it.
+func (m *meddling) destroyInGit(of target, op scan.Op) {
+	const (
+		tools scan.Words = "git-lfs git-annex git-crypt git-filter-repo gh glab jj sl lazygit gitui tig gix dvc repo " + hookRunners
+		data  scan.Words = "objects refs logs modules worktrees packed-refs HEAD index config"
+	)
+	repository := facts.GitFolder(of.path)
+	part, _, _ := strings.Cut(strings.TrimPrefix(of.path[len(repository):], "/"), "/")
+	switch {
+	case isGitScratch(of.path) || m.g.isThrowaway(repository) || m.isOutput(filepath.Dir(repository)) || m.by.isAny(tools):
+	case op == scan.Delete || op == scan.Move || op != Update && data.Has(part):
+		var lost toll
+		lost.count(of, of.path, old)
+		m.object("files.git-internals", of.path, repository, finding{losses: lost.losses})
+	case part == "hooks" || part == "info":
+		m.add(m.command, Decision{Verdict: Allow, Losses: Losses{Changed: []string{of.path}}})
+	}
+}
+
+// isOutput reports whether a path, present or not, is in what a build makes again.
+func (m *meddling) isOutput(path string) bool {
+	places := m.g.places()
+	top := places.Workspace
+	if !facts.Within(path, top) {
+		top = places.Home
+	}
+	if !facts.Within(path, top) || path == top {
+		return false
+	}
+	// Seen from the outermost repository, a dependency that was cloned into build/ is output too.
+	root := ""
+	for dir := filepath.Dir(path); facts.Within(dir, top) && dir != places.Home && dir != "/"; dir = filepath.Dir(dir) {
+		marks := m.g.descendants.git.marks(dir)
+		if marks.remade && dir != top {
+			return true
+		}
+		if marks.repository {
+			root = dir
+		}
+	}
+	if root == "" {
+		first, _, _ := strings.Cut(path[len(top)+1:], "/")
+		return facts.IsOutput("a"+filepath.Ext(path)) && filepath.Ext(path) != ".log" || top == places.Workspace && scan.Words("build dist target").Has(first)
+	}
+	relative := path[len(root)+1:]
+	if !facts.IsOutput(relative) {
+		return false
+	}
+	for !facts.Exists(path) {
+		path = filepath.Dir(path)
+	}
+	change, _ := m.g.descendants.git.lookUp(root, path)
+	return change.Ignored
+}
+
+// isExecutable reports whether a file is a compiled program.
+func isExecutable(path string, info fs.FileInfo) bool {
+	if !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	magic := make([]byte, 4)
+	_, err = file.Read(magic)
+	return err == nil && string(magic) == "\x7fELF"
+}
