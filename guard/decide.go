@@ -53,6 +53,9 @@ func (g *Guard) Decide(a *Action) (Outcome, error) {
 		g.inherit(a, &d)
 	}
 	done, err := g.settle(a, &d)
+	if err == nil && a.Watched && d.Listed && d.Cover == "" {
+		g.cover(a, &d) // what the allow list lets a program do, its system calls may do
+	}
 	if err == nil {
 		j.remember()
 	}

@@ -9,166 +9,83 @@ import (
 	"gshell/scan"
 )
 
-// A Mandate is what a decision lets the allowed command and its children do without a second question.
-type Mandate struct {
-	Cover string   // the approval, which covers commands
-	Rule  string   // the rule that was answered
-	Args  []string // of the command, which a shim passes on
-	Paths []string // the files and folders that the answer was about
-}
-
-// MandateOf returns the mandate of an action that may run.
-func MandateOf(a *Action, d *Decision) Mandate {
-	m := Mandate{Cover: d.Cover}
-	if d.Risk < High && d.AnsweredBy == "" {
-		return m
-	}
-	m.Rule, m.Args, m.Paths = d.Rule, a.Argv[min(1, len(a.Argv)):], slices.Concat(d.Losses.Removed, d.Losses.Changed)
-	var paths facts.Resolver
-	for _, e := range d.Effects {
-		for _, path := range []string{e.Path, e.To} {
-			if path != "" && scan.Known(path) && (e.Op != scan.Copy || path == e.To) {
-				m.Paths = append(m.Paths, paths.Entry(path))
-			}
-		}
-	}
-	return m
-}
-
-// descendants is what a Guard in the supervisor remembers of one command's processes.
+// descendants is what a Guard in the supervisor remembers of one command's processes, by their ids.
 type descendants struct {
-	mu        sync.Mutex
-	processes map[string]*mandates // by id, and under "" the whole command's
-	judged    map[string]bool      // file tools whose arguments have been judged
-	git       gitMemory
+	covers sync.Map // the approval that a process and its children hold; under "", the command's
+	judged sync.Map // file tools whose arguments have been judged
+	git    gitMemory
 }
 
-// mandates are those of one process.
-type mandates struct {
-	asking sync.Mutex // held during a question, so that the process's other threads get its answer
-	cover  string
-	shims  []Mandate
-	paths  map[string]bool
-}
-
-// Entrust records a mandate for a process and its children, or with no id for the whole command.
-func (g *Guard) Entrust(id string, m Mandate) {
-	if m.Cover == "" && m.Args == nil && m.Paths == nil {
-		return
-	}
-	held := g.descendants.of(id)
-	g.descendants.mu.Lock()
-	defer g.descendants.mu.Unlock()
-	if m.Cover != "" {
-		held.cover = m.Cover
-	}
-	held.shims = append(held.shims, Mandate{Rule: m.Rule, Args: m.Args})
-	for _, path := range m.Paths {
-		held.paths[path] = true
+// Entrust gives an approval to a process and its children, or with no id to the whole command.
+func (g *Guard) Entrust(id, cover string) {
+	if cover != "" {
+		g.descendants.covers.Store(id, cover)
 	}
 }
 
-func (s *descendants) of(id string) *mandates {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.processes == nil {
-		s.processes = map[string]*mandates{}
-	}
-	if s.processes[id] == nil {
-		s.processes[id] = &mandates{paths: map[string]bool{}}
-	}
-	return s.processes[id]
-}
-
-// anyAbove tries the mandates of a chain's processes, the nearest first, and then the command's.
-func (s *descendants) anyAbove(chain []Process, covers func(*mandates) bool) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.ContainsFunc(append(slices.Clip(chain), Process{}), func(p Process) bool {
-		return s.processes[p.ID] != nil && covers(s.processes[p.ID])
-	})
-}
-
-// noteProgram remembers whether a process is about to become a file tool whose every effect is known.
-func (g *Guard) noteProgram(a *Action, id string) {
-	known := fileTools.Has(a.Name()) && g.isSystemTool(&a.Command, a.Lineage.Program) && !a.Lineage.Confined()
-	s := &g.descendants
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if delete(s.judged, id); known {
-		if s.judged == nil {
-			s.judged = map[string]bool{}
+// coverOf returns the approval that is nearest above a process.
+func (s *descendants) coverOf(chain []Process) string {
+	for _, p := range append(slices.Clip(chain), Process{}) {
+		if cover, ok := s.covers.Load(p.ID); ok {
+			return cover.(string)
 		}
-		s.judged[id] = true
 	}
+	return ""
 }
 
-func (s *descendants) isJudged(id string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.judged[id]
-}
-
-// DecideProgram is Decide for a program that a descendant starts. vouched says
-// that a gshell is starting it, and has decided already.
-func (g *Guard) DecideProgram(a *Action, vouched bool) error {
+// DecideProgram is Decide for a program that a descendant starts.
+func (g *Guard) DecideProgram(a *Action) error {
 	chain := a.Lineage.Chain()
 	if len(chain) == 0 {
 		return nil // it has been killed
 	}
+	// In a chroot, arguments name other files than ours. A tool's system calls are judged instead.
+	fileTool := fileTools.Has(a.Name()) && g.isSystemTool(&a.Command, a.Lineage.Program)
+	confined := fileTool && a.Lineage.Confined()
 	switch {
-	case vouched:
-	case g.startsGitHelper(a), fileTools.Has(a.Name()) && a.Lineage.Confined():
-		// In a chroot the arguments name other files than ours. The tool's system calls are judged instead.
+	case a.Lineage.Guarded():
+	case confined || g.startsGitHelper(a):
 		g.record(a, &Decision{Verdict: Allow})
 	default:
-		a.Batched = scan.Words("xargs find bfs parallel").Has(chain[0].Name)
-		g.descendants.anyAbove(chain, func(m *mandates) bool { a.Cover = m.cover; return a.Cover != "" })
+		a.Batched, a.Cover = scan.Words("xargs find bfs").Has(chain[0].Name), g.descendants.coverOf(chain)
 		outcome, err := g.Decide(a)
 		if err != nil {
 			return err
 		}
-		g.Entrust(chain[0].ID, MandateOf(a, &outcome.Decision))
+		g.Entrust(chain[0].ID, outcome.Cover)
 	}
-	g.noteProgram(a, chain[0].ID)
+	if g.descendants.judged.Delete(chain[0].ID); fileTool && !confined {
+		g.descendants.judged.Store(chain[0].ID, true)
+	}
 	return nil
 }
 
-// DecideFiles is Decide for a descendant's file operations. Most concern
-// nothing of value, and those pass at once and unrecorded.
+// DecideFiles is Decide for a descendant's file operations. Most concern nothing
+// of value. Those pass at once, and are recorded only by an audit.
 func (g *Guard) DecideFiles(a *Action) error {
-	if !slices.ContainsFunc(a.Effects, g.mayMatter) {
+	matters := slices.ContainsFunc(a.Effects, g.mayMatter)
+	if !matters && !g.Auditing() {
 		return nil
 	}
 	chain := a.Lineage.Chain()
-	if len(chain) == 0 || g.descendants.isJudged(chain[0].ID) {
+	if len(chain) == 0 {
 		return nil
 	}
-	j := g.judged(a)
-	if len(j.found) == 0 {
+	if _, judged := g.descendants.judged.Load(chain[0].ID); judged || a.Lineage.Guarded() {
 		return nil
 	}
-	a.Argv = chain[0].Args()
-	d := j.decision()
-	if d.Verdict == Ask || d.Risk == Medium { // a save that fails is a question too
-		process := g.descendants.of(chain[0].ID)
-		process.asking.Lock()
-		defer process.asking.Unlock()
+	d := Decision{Verdict: Allow}
+	if matters {
+		d = g.Judge(a)
 	}
-	covered := func(m *mandates) bool {
-		return !slices.ContainsFunc(j.concerns, func(path string) bool { _, ok := nearest(m.paths, path); return !ok })
+	if d.Verdict == Allow && d.Losses.Empty() && !g.Auditing() {
+		return nil
 	}
-	if d.Verdict != Deny && g.descendants.anyAbove(chain, covered) {
-		d.Verdict, d.AnsweredBy = Allow, byParent
-	} else {
-		g.inherit(a, &d)
-	}
+	a.Argv, a.Dir, a.Cover = chain[0].Args(), a.Lineage.Dir(), g.descendants.coverOf(chain)
+	g.inherit(a, &d)
 	done, err := g.settle(a, &d)
 	if done != nil {
 		done(0)
-	}
-	if err == nil && d.AnsweredBy != "" && d.AnsweredBy != byParent {
-		g.Entrust(chain[0].ID, Mandate{Paths: j.scopes})
 	}
 	return err
 }
@@ -191,8 +108,6 @@ func (g *Guard) inherit(a *Action, d *Decision) {
 		}
 	case d.Verdict == Deny && a.Lineage.Human:
 		allow()
-	case d.Verdict == Ask && a.Effects == nil && g.descendants.anyAbove(chain, func(m *mandates) bool { return m.passedOn(a, d) }):
-		allow()
 	case d.Listed:
 	case g.inGitScript(chain[0]) && d.Verdict != Deny, slices.ContainsFunc(chain, isPackageManager) && !g.losesOwnFiles(d):
 		d.Losses = Losses{}
@@ -203,11 +118,6 @@ func (g *Guard) inherit(a *Action, d *Decision) {
 		d.Losses = Losses{}
 		allow()
 	}
-}
-
-// passedOn reports whether a command is one that was allowed above, handed on by a shim.
-func (m *mandates) passedOn(a *Action, d *Decision) bool {
-	return slices.ContainsFunc(m.shims, func(shim Mandate) bool { return shim.Rule == d.Rule && slices.Equal(shim.Args, a.Argv[1:]) })
 }
 
 // losesOwnFiles reports whether any of the losses is the user's and not the system's.

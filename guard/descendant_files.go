@@ -56,59 +56,62 @@ func (g *Guard) isDocument(path string) bool {
 // A meddling is one file operation by a program whose purpose nobody has judged.
 type meddling struct {
 	tally
-	by Process
+	by     Process
+	locked bool // it replaces a file as git does, by renaming its lock
 }
 
 // descendantEffects applies the narrow policy, which must never disturb a build or an installer.
 func (j *judgement) descendantEffects() {
-	m := meddling{tally{judgement: j, command: &j.action.Command}, j.action.Lineage.Chain()[0]}
-	j.seen = j.action.Effects
-	for _, e := range j.action.Effects {
+	m := meddling{tally: tally{judgement: j, command: &j.action.Command}, by: j.action.Lineage.Chain()[0]}
+	for i, e := range j.action.Effects {
+		// A draft that the line wrote in order to rename it is nobody's work.
+		if e.Op == scan.Move && e.To != "" && (e.Path == "" || j.g.ageOf(e.Path) == thisLine && !isFolder(e.Path)) {
+			e = scan.Effect{Op: scan.Replace, Path: e.To}
+			m.locked = j.action.Effects[i].Path == e.Path+".lock"
+			j.action.Effects[i] = e
+		}
 		switch e.Op {
 		case scan.Move:
 			m.move(e.Path, e.To)
 		case scan.Link: // the new name would be a way to write to the old
 			m.guards(e.Path, e.Op)
-			m.guards(e.To, e.Op)
-		case scan.Append, scan.Replace:
-			m.guards(e.Path, e.Op)
+			m.guards(e.To, scan.Replace)
 		default:
-			if !m.guards(e.Path, e.Op) {
-				m.destroy(target{path: e.Path, inPlace: e.Op != scan.Delete}, e.Op)
+			if !m.guards(e.Path, e.Op) && e.Op != scan.Append {
+				m.destroy(target{path: e.Path, inPlace: e.Op == scan.Overwrite || e.Op == Update}, e.Op)
 			}
 		}
 	}
+	j.seen = j.action.Effects
+}
+
+func isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
 }
 
 func (m *meddling) move(from, to string) {
-	if to != "" && !m.guards(to, scan.Replace) && from != to+".lock" {
-		replaced := target{path: to}
-		if from != "" && m.g.ageOf(from) != thisLine { // otherwise it is a draft that was written for this
-			replaced.from = from
-		}
-		m.destroy(replaced, scan.Replace)
+	m.locked = from == to+".lock"
+	if to != "" && !m.guards(to, scan.Replace) {
+		m.destroy(target{path: to, from: from}, scan.Replace)
 	}
-	if from == "" || strings.HasSuffix(from, ".lock") && facts.GitFolder(from) != "" || m.guards(from, scan.Move) {
+	if from == "" || m.guards(from, scan.Move) {
 		return
 	}
 	places := m.g.places()
-	keptIn := places.Zone(to) == facts.Workspace || m.g.isDocument(to)
-	if facts.GitFolder(from) != "" || from == places.Workspace || !keptIn || places.IsRemade(to) || m.isOutput(to) {
+	kept := (places.Zone(to) == facts.Workspace || m.g.isDocument(to)) && !places.IsRemade(to) && !m.isOutput(to)
+	if !kept || facts.GitFolder(from) != "" {
 		m.destroy(target{path: from}, scan.Move)
 	}
 }
 
-// object raises a rule about a path. A yes will also cover what else the program does within scope.
-func (m *meddling) object(id, path, scope string, f finding) {
-	if f.detail = m.g.shortPath(path); scope != path && !f.minor {
-		f.detail += " (a yes covers all that this program does in " + m.g.shortPath(scope) + ")"
+func (m *meddling) object(id, path string, f finding) {
+	f.detail = m.g.shortPath(path)
+	// The kernel shows one file at a time, and whoever answers should know that more may follow.
+	if area := m.g.areaOf(path); !f.minor && area != path && (id == "files.outside" || id == "files.git-internals") {
+		f.detail += ", and whatever it comes to next in " + m.g.shortPath(area)
 	}
-	before := len(m.found)
 	m.raiseRule(m.command, rules.ByID(id), f)
-	if len(m.found) > before {
-		m.scopes = append(m.scopes, scope)
-		m.concerns = append(m.concerns, path)
-	}
 }
 
 // guards raises the rules for files that matter whatever their state, and reports whether path is one.
@@ -120,12 +123,12 @@ func (m *meddling) guards(path string, op scan.Op) bool {
 	switch {
 	case facts.IsDisk(path):
 		if op != Update {
-			m.object("disks.overwrite", path, path, finding{})
+			m.object("disks.overwrite", path, finding{})
 		}
 	case g.isOwn(path, true) || (op == scan.Move || op == scan.Replace) && g.holdsOwn(path, op == scan.Move) && !inWorkspace && places.Zone(path) != facts.Temp:
 		// A project's settings come and go with its branches.
 		if !inWorkspace || !g.isGit(m.by.Executable()) {
-			m.object("self.files", path, path, finding{})
+			m.object("self.files", path, finding{})
 		}
 	case places.IsStartup(path), places.IsCredential(path) && !inWorkspace && !strings.Contains(path, "/cache/") && !strings.Contains(path, "/logs/"):
 		var f finding
@@ -140,7 +143,7 @@ func (m *meddling) guards(path string, op scan.Op) bool {
 			id = "files.startup"
 		}
 		if f.minor = m.by.keeps(path); !f.minor || !f.losses.Empty() {
-			m.object(id, path, path, f)
+			m.object(id, path, f)
 		}
 	default:
 		return false
@@ -190,25 +193,15 @@ func (m *meddling) destroyWork(of target, op scan.Op, info fs.FileInfo, inWorksp
 	case op == Update:
 		m.add(m.command, Decision{Verdict: Allow, Losses: lost.losses})
 	case of.path == places.Workspace || facts.Within(places.Workspace, of.path):
-		m.object("files.wipe", of.path, of.path, f)
+		m.object("files.wipe", of.path, f)
 	case len(lost.paths) == 0:
 	case inWorkspace:
 		f.minor = true
-		m.object("files.unsaved", of.path, places.Workspace, f)
+		m.object("files.unsaved", of.path, f)
 	default:
 		f.minor = lost.older == 0
-		m.object("files.outside", of.path, m.projectOf(of.path), f)
+		m.object("files.outside", of.path, f)
 	}
-}
-
-// projectOf is the repository around a path in the home, or else its folder. The home itself is too wide.
-func (m *meddling) projectOf(path string) string {
-	home := m.g.places().Home
-	if root := facts.RepositoryAround(filepath.Dir(path)); facts.Within(root, home) && root != home {
-		return root
-	}
-	top, _, _ := strings.Cut(strings.TrimPrefix(path[len(home):], "/"), "/")
-	return filepath.Join(home, top)
 }
 
 // destroyInGit lets git's tools and libraries work on a repository, but no program wreck it.
@@ -220,11 +213,11 @@ func (m *meddling) destroyInGit(of target, op scan.Op) {
 	repository := facts.GitFolder(of.path)
 	part, _, _ := strings.Cut(strings.TrimPrefix(of.path[len(repository):], "/"), "/")
 	switch {
-	case isGitScratch(of.path) || m.g.isThrowaway(repository) || m.isOutput(filepath.Dir(repository)) || m.by.isAny(tools):
+	case m.locked || isGitScratch(of.path) || m.g.isThrowaway(repository) || m.isOutput(filepath.Dir(repository)) || m.by.isAny(tools):
 	case op == scan.Delete || op == scan.Move || op != Update && data.Has(part):
 		var lost toll
 		lost.count(of, of.path, old)
-		m.object("files.git-internals", of.path, repository, finding{losses: lost.losses})
+		m.object("files.git-internals", of.path, finding{losses: lost.losses})
 	case part == "hooks" || part == "info":
 		m.add(m.command, Decision{Verdict: Allow, Losses: Losses{Changed: []string{of.path}}})
 	}

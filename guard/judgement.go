@@ -44,9 +44,6 @@ type findings struct {
 	batches bool
 	paths   facts.Resolver
 
-	// The paths that a descendant's file operation is questioned for, and those that a yes covers.
-	concerns, scopes []string
-
 	// For the rest of the line, should the action run.
 	creates, downloads, loads []string
 	stashes                   bool

@@ -19,6 +19,10 @@ type Lineage struct {
 	Gone func() bool
 	// Confined reports whether it has a root folder of its own.
 	Confined func() bool
+	// Guarded reports whether it is a gshell, which asks a guard of its own.
+	Guarded func() bool
+	// Dir is its working folder.
+	Dir func() string
 
 	Program fs.FileInfo // the file that it is about to exec
 	Human   bool        // a person gave the command that it descends from

@@ -82,6 +82,15 @@ func (s *Stop) Where() string {
 	if len(s.Decision.Origin) > 0 && len(s.Action.Argv) > 0 {
 		parts = append(parts, "run by "+s.Action.describe())
 	}
+	var parents []string
+	for _, frame := range slices.Backward(origin) {
+		if frame.Kind == "process" {
+			parents = append(parents, frame.Name)
+		}
+	}
+	if parents != nil {
+		parts = append(parts, "under "+strings.Join(parents, " > "))
+	}
 	return strings.Join(parts, ", ")
 }
 

@@ -13,7 +13,14 @@ func (v view) Dir() string                         { return v.sh.dir() }
 func (v view) Variable(name string) (string, bool) { return v.sh.scalar(name) }
 func (v view) Origin() []Frame                     { return v.sh.origin() }
 func (v view) Substitutions() []Substitution       { return v.sh.substitutions }
-func (v view) StopFile() (int, error)              { return v.sh.proc.stopFile() }
+
+func (v view) StopFiles() ([]int, error) {
+	own, err := v.sh.proc.stopFile()
+	if v.sh.proc.parentStop < 0 {
+		return []int{own}, err
+	}
+	return []int{own, v.sh.proc.parentStop}, err
+}
 
 func (v view) Defines(name string) bool {
 	_, alias := v.sh.aliases.all[name]

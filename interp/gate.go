@@ -89,9 +89,9 @@ type State interface {
 	Origin() []Frame
 	// Substitutions lists where text in the command's words may have come from.
 	Substitutions() []Substitution
-	// StopFile is the descriptor through which other processes end this command
-	// line, with ReportStop.
-	StopFile() (fd int, err error)
+	// StopFiles are the descriptors through which other processes end this command
+	// line, with ReportStop: this shell's, then that of the gshell above it, if any.
+	StopFiles() ([]int, error)
 }
 
 // A Frame is one step of the chain that led to a command.

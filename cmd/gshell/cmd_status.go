@@ -153,7 +153,7 @@ func supervisorState(now *settings.Settings) string {
 	if now.Supervisor == "off" {
 		return "off"
 	}
-	if err := supervisor.Available(); err != nil && !supervisor.Nested() {
+	if err := supervisor.Available(); err != nil {
 		return "unavailable: " + err.Error()
 	}
 	return "on"

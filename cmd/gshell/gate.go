@@ -31,6 +31,8 @@ type gate struct {
 	inherited inheritance
 	child     bool // another gshell started this one, as part of its line
 
+	interactive bool
+
 	began   atomic.Bool
 	wrapper integration.Wrapper
 	// submitted says that the agent's own text, within a harness's wrapper, has begun.
@@ -38,7 +40,7 @@ type gate struct {
 }
 
 func newGate(o gateOptions) interp.Gate {
-	g := &gate{inherited: parseInheritance(o.Inheritance), child: o.Inheritance != ""}
+	g := &gate{inherited: parseInheritance(o.Inheritance), child: o.Inheritance != "", interactive: o.Interactive}
 	if g.inherited.human && !session.InsideAgent() {
 		o.Name, o.Human = "gshell", true
 	}
@@ -104,7 +106,8 @@ func (g *gate) Line(l *interp.Line) (func(status int), error) {
 			return nil, nil
 		}
 	}
-	return g.guard.Begin(line)
+	done, err := g.guard.Begin(line)
+	return done, g.passUp(err)
 }
 
 func (g *gate) Command(c *interp.Command) (interp.Permit, error) {
@@ -118,9 +121,10 @@ func (g *gate) Command(c *interp.Command) (interp.Permit, error) {
 	if g.wrapper.Wrapped && g.wrapper.IsPlumbing(action.Origin(), c.Argv) {
 		action.Actor = guard.Plumbing
 	}
+	action.Watched = g.watches(action)
 	outcome, err := g.guard.Decide(action)
 	if err != nil {
-		return interp.Permit{}, err
+		return interp.Permit{}, g.passUp(err)
 	}
 	permit := interp.Permit{Done: outcome.Done, Inner: outcome.Inner}
 	if c.Kind == interp.External || outcome.Cover != "" {
@@ -131,8 +135,11 @@ func (g *gate) Command(c *interp.Command) (interp.Permit, error) {
 			heir.cover = outcome.Cover
 		}
 		permit.Inheritance = heir.String()
+		if action.Watched {
+			permit.Watcher, err = g.watcher(c, action, heir)
+		}
 	}
-	return permit, nil
+	return permit, err
 }
 
 func (g *gate) Inheritance() string { return g.heritage().String() }

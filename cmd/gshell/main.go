@@ -12,6 +12,9 @@ import (
 func main() { os.Exit(run(os.Args)) }
 
 func run(args []string) int {
+	if status, ok := runSupervisor(args); ok {
+		return status
+	}
 	name := strings.TrimPrefix(filepath.Base(args[0]), "-")
 	if name != "bash" && name != "sh" && len(args) > 1 && isSubcommand(args[1]) && !interp.IsChild() {
 		return runSubcommand(args[1:])

@@ -6,6 +6,7 @@ import (
 )
 
 func runShell(args []string) int {
+	defer dismissSupervisor()
 	return interp.Main(interp.Config{
 		Args:    args,
 		Version: version,

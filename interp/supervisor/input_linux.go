@@ -19,7 +19,7 @@ const (
 
 // Input is what can be known of the data that a program will read from a descriptor.
 type Input struct {
-	Text    string     // what is waiting in a pipe
+	Text    string     // what a shell itself has written to a pipe
 	Files   []string   // the file that it, or the first stage of its pipeline, reads
 	Writers [][]string // the arguments of the earlier stages, first to last
 }
@@ -81,8 +81,11 @@ func (c *Call) Input(fd int) (in Input) {
 		return in
 	}
 	if isPipe(source) {
-		in.Text = peek(path)
-		in.Writers, source = c.tree.pipes.upstream(source)
+		text := peek(path)
+		// How much a program has written so far is chance, and an approval must find the same input again.
+		if in.Writers, source = c.tree.pipes.upstream(source); in.Writers == nil {
+			in.Text = text
+		}
 	} else if info.Mode&unix.S_IFMT == unix.S_IFREG && info.Nlink == 0 {
 		source = path
 	}

@@ -90,6 +90,12 @@ func (p Process) Executable() string {
 	return path
 }
 
+// InForeground reports whether the process is alive, and may use its terminal now.
+func (p Process) InForeground() bool {
+	now, ok := readProcess(p.PID)
+	return ok && now.ID == p.ID && now.group == now.foreground
+}
+
 // Chain lists the caller and its parents, up to the command that the shell
 // started. For an orphan it ends earlier.
 func (c *Call) Chain() []Process {

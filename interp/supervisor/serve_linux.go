@@ -27,7 +27,7 @@ type Judge interface {
 }
 
 // Serve is the supervisor process. newJudge is given each Watch's Brief, and owns its Files.
-func Serve(newJudge func(brief []byte, files []int) Judge) error {
+func Serve(newJudge func(root Process, brief []byte, files []int) Judge) error {
 	if argv := os.Args; argv[len(argv)-1] == detachArg {
 		_, err := spawnSelf(argv[:len(argv)-1], socketFD)
 		return err
@@ -44,7 +44,7 @@ func Serve(newJudge func(brief []byte, files []int) Judge) error {
 			return err
 		}
 		trees.Go(func() {
-			watch(files[0], func() Judge { return newJudge(brief, files[1:]) })
+			watch(files[0], func(root Process) Judge { return newJudge(root, brief, files[1:]) })
 		})
 	}
 }

@@ -21,7 +21,7 @@ import (
 func TestMain(m *testing.M) {
 	switch os.Args[min(1, len(os.Args)-1)] {
 	case "serve":
-		if Serve(func(brief []byte, files []int) Judge {
+		if Serve(func(_ Process, brief []byte, files []int) Judge {
 			return &logger{string(brief), os.NewFile(uintptr(files[0]), "log")}
 		}) != nil {
 			os.Exit(1)
@@ -83,7 +83,7 @@ func (l *logger) Call(c *Call) error {
 		time.Sleep(5 * time.Millisecond)
 	}
 	if strings.Contains(line, "forbidden") && !strings.Contains(line, "sh -c") {
-		return errors.New("refused\n")
+		return errors.New("refused")
 	}
 	return nil
 }
@@ -231,7 +231,12 @@ func TestLongArguments(t *testing.T) {
 func TestChainAndInput(t *testing.T) {
 	b := newBench(t)
 	b.run("cat <a | tr a x | DETAILS=1 /usr/bin/sort; true")
-	b.saw(`exec /usr/bin/sort path=/usr/bin/sort chain=[sh sh] in={"x\n" ["a"] [["cat"] ["tr" "a" "x"]]}`)
+	b.saw(`exec /usr/bin/sort path=/usr/bin/sort chain=[sh sh] in={"" ["a"] [["cat"] ["tr" "a" "x"]]}`)
+	b = newBench(t)
+	if out, _ := b.run("echo text | DETAILS=1 /usr/bin/sort; true"); out != "text\n" {
+		t.Errorf("looking at the input left %q", out)
+	}
+	b.saw(`exec /usr/bin/sort path=/usr/bin/sort chain=[sh sh] in={"text\n" [] []}`)
 }
 
 func TestStopEndsTheTree(t *testing.T) {

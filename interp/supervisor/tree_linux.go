@@ -3,6 +3,7 @@ package supervisor
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -38,7 +39,7 @@ type tree struct {
 }
 
 // watch serves a listener until no process is left under its filter.
-func watch(listener int, newJudge func() Judge) {
+func watch(listener int, newJudge func(root Process) Judge) {
 	defer unix.Close(listener)
 	t := &tree{listener: listener}
 	// The caller sleeps while we work, so running on its processor saves a wake-up each way (Linux 6.6).
@@ -53,7 +54,7 @@ func watch(listener int, newJudge func() Judge) {
 	// The judge gets ready while the program does.
 	ready := make(chan struct{})
 	t.handlers.Go(func() { t.serve(ready) })
-	t.judge = newJudge()
+	t.judge = newJudge(t.root)
 	close(ready)
 	t.handlers.Wait()
 	t.judge.Close()
@@ -131,7 +132,7 @@ func (t *tree) answer(n *notification) (r response) {
 		return refuse
 	}
 	if err := t.judge.Call(c); err != nil {
-		t.stop(c, err.Error())
+		t.stop(c, strings.TrimSuffix(err.Error(), "\n")+"\n")
 		return refuse
 	}
 	if c.Op == Exec {

@@ -1,0 +1,167 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"gshell/audit"
+	"gshell/guard"
+	"gshell/guard/approval"
+	"gshell/interp"
+	"gshell/interp/supervisor"
+	"gshell/interp/terminal"
+	"gshell/scan"
+)
+
+// An overseer, in the supervisor's process, puts the calls of one command's processes to a guard.
+type overseer struct {
+	guard  *guard.Guard
+	broken error // why there is no guard
+
+	root      supervisor.Process
+	origin    audit.Origin
+	human     bool
+	stopFiles []int
+	terminal  *os.File
+}
+
+func newOverseer(root supervisor.Process, text []byte, files []int) supervisor.Judge {
+	var b brief
+	o := &overseer{root: root, broken: json.Unmarshal(text, &b)}
+	inherited := parseInheritance(b.Inheritance)
+	o.origin, o.human, o.stopFiles = b.Origin, inherited.human, files[:b.StopFiles]
+	if len(files) > b.StopFiles {
+		o.terminal = os.NewFile(uintptr(files[b.StopFiles]), "terminal")
+	}
+	if o.broken == nil {
+		o.guard, o.broken = guardFor(&b.Session)
+	}
+	if o.broken != nil {
+		return o
+	}
+	o.guard.Resume(inherited.trail)
+	o.guard.Join(inherited.line)
+	o.guard.Entrust("", inherited.cover)
+	if o.terminal != nil {
+		o.guard.AskWith(o.askPerson)
+	}
+	return o
+}
+
+func (o *overseer) askPerson(ctx context.Context, r *approval.Request) (approval.Answer, error) {
+	if !o.root.InForeground() {
+		return approval.Answer{}, approval.ErrNobody
+	}
+	return askOn(func() (*terminal.Terminal, error) { return terminal.On(o.terminal) })(ctx, r)
+}
+
+func (o *overseer) Call(c *supervisor.Call) error {
+	if o.broken != nil {
+		return fmt.Errorf("gshell: blocked: the supervisor cannot decide: %s", audit.Printable(o.broken.Error()))
+	}
+	lineage := &guard.Lineage{
+		Chain: sync.OnceValue(func() []guard.Process { return processesOf(c.Chain()) }),
+		Gone:  c.Gone, Confined: c.Confined, Guarded: c.BySelf, Dir: c.Dir, Program: c.Program, Human: o.human,
+	}
+	a := &guard.Action{Actor: guard.Descendant, Watched: true, Lineage: lineage, Origin: func() audit.Origin { return o.originOf(c) }}
+	if c.Op != supervisor.Exec {
+		a.Effects = effectsOf(c)
+		return o.guard.DecideFiles(a)
+	}
+	a.Command = scan.Command{
+		Argv: c.Argv, Path: c.Path, Dir: c.Dir(), Getenv: c.Getenv,
+		Input:         sync.OnceValue(func() scan.Input { return scan.Input(c.Input(0)) }),
+		Substitutions: sync.OnceValue(func() []scan.Substitution { return substitutionsOf(c) }),
+	}
+	return o.guard.DecideProgram(a)
+}
+
+func processesOf(chain []supervisor.Process) (processes []guard.Process) {
+	for _, p := range chain {
+		processes = append(processes, guard.Process{
+			ID: p.String(), Name: p.Name, Args: sync.OnceValue(p.Args), Executable: sync.OnceValue(p.Executable),
+		})
+	}
+	return processes
+}
+
+// originOf names the parents of the program that a call starts or is made by.
+func (o *overseer) originOf(c *supervisor.Call) (origin audit.Origin) {
+	chain := c.Chain()
+	for i, p := range chain {
+		// A process that has forked to run a program is not a parent of its own.
+		if i > 0 || c.Op == supervisor.Exec && (len(chain) == 1 || chain[1].Name != p.Name) {
+			origin = append(origin, audit.Frame{Kind: "process", Name: p.Name})
+		}
+	}
+	return slices.Concat(origin, o.origin)
+}
+
+func effectsOf(c *supervisor.Call) (effects []scan.Effect) {
+	switch c.Op {
+	case supervisor.Append:
+		effects = []scan.Effect{{Op: scan.Append, Path: c.Path}}
+	case supervisor.Update:
+		effects = []scan.Effect{{Op: guard.Update, Path: c.Path}}
+	case supervisor.Overwrite:
+		effects = []scan.Effect{{Op: scan.Overwrite, Path: c.Path}}
+	case supervisor.Delete:
+		effects = []scan.Effect{{Op: scan.Delete, Path: c.Path}}
+	case supervisor.Rename:
+		effects = []scan.Effect{{Op: scan.Move, Path: c.Path, To: c.To}}
+	case supervisor.Exchange:
+		effects = []scan.Effect{{Op: scan.Move, Path: c.Path, To: c.To}, {Op: scan.Move, Path: c.To, To: c.Path}}
+	case supervisor.Link:
+		return []scan.Effect{{Op: scan.Link, Path: c.Path, To: c.To}}
+	case supervisor.Symlink: // a write through it will be seen for what it is
+		effects = []scan.Effect{{Op: scan.Replace, Path: c.To}}
+	}
+	if c.Via != "" { // ~/.bashrc is a start-up file wherever it leads
+		effects = append(effects, scan.Effect{Op: scan.Append, Path: c.Via})
+	}
+	return effects
+}
+
+// substitutionsOf finds the programs behind arguments that a real shell made of <(…).
+func substitutionsOf(c *supervisor.Call) (all []scan.Substitution) {
+	for _, word := range c.Argv {
+		if number, ok := strings.CutPrefix(word, "/dev/fd/"); ok {
+			if fd, err := strconv.Atoi(number); err == nil {
+				all = append(all, scan.Substitution{Value: word, Writers: c.Input(fd).Writers})
+			}
+		}
+	}
+	return all
+}
+
+// Nested lets an approval that a nested shell has got cover that shell's children.
+func (o *overseer) Nested(shell *supervisor.Call, text []byte) {
+	var b brief
+	if chain := shell.Chain(); o.broken == nil && len(chain) > 0 && json.Unmarshal(text, &b) == nil {
+		o.guard.Entrust(chain[0].String(), parseInheritance(b.Inheritance).cover)
+	}
+}
+
+func (o *overseer) Report(message string) bool {
+	return slices.ContainsFunc(o.stopFiles, func(fd int) bool { return interp.ReportStop(fd, message) })
+}
+
+func (o *overseer) Close() {
+	for _, fd := range o.stopFiles {
+		unix.Close(fd)
+	}
+	if o.terminal != nil {
+		o.terminal.Close()
+	}
+	if o.guard != nil {
+		o.guard.Close()
+	}
+}
