@@ -90,7 +90,8 @@ func (g *Guard) readLine(l *Line, steps []scan.Step, ahead bool) (verdicts []ver
 		for len(step.Argv) > 1 && scan.Words("command builtin exec").Has(step.Argv[0]) && !strings.HasPrefix(step.Argv[1], "-") {
 			step.Command = *withRedirections(step.Launches(), &step.Command) // as the shell does before it asks
 		}
-		a := &Action{Command: step.Command, Actor: l.Actor, Ahead: ahead, Origin: func() audit.Origin {
+		// A stop that a supervisor would make needless is not certain.
+		a := &Action{Command: step.Command, Actor: l.Actor, Ahead: ahead, Watched: ahead, Origin: func() audit.Origin {
 			if l.Origin == nil || !l.Nested {
 				return audit.Origin{{Kind: "main", Line: step.Line}}
 			}

@@ -18,8 +18,8 @@ type Outcome struct {
 // Judge says what the policy makes of an action. It asks nobody and changes nothing.
 func (g *Guard) Judge(a *Action) Decision { return g.judged(a).decision() }
 
-func (g *Guard) judged(a *Action) *judgement {
-	j := g.newJudgement(a)
+func (g *Guard) judged(a *Action) (j *judgement) {
+	j = g.newJudgement(a)
 	defer j.survive()
 	switch {
 	case !j.line.enabled && j.line.err == nil:

@@ -59,6 +59,9 @@ func (j *judgement) effects(c *scan.Command, effects []scan.Effect) {
 }
 
 func (t *tally) effect(e scan.Effect) {
+	if e.To != "" {
+		t.disguises(t.command, e)
+	}
 	switch e.Op {
 	case scan.Read, scan.Pack, scan.Send:
 		t.reads(t.command, e)
@@ -151,6 +154,9 @@ func (t *tally) remove(e scan.Effect) {
 	if vital != "" && (e.Recursive || e.Found) && (err != nil || info.IsDir() || filepath.Dir(path) == "/") {
 		t.raise(t.command, "files.wipe", vital)
 		return
+	}
+	if places := t.g.places(); err != nil && t.thorough && places.Zone(path) != facts.Workspace && !t.g.isThrowaway(path) {
+		t.beyond.count(target{moved: true}, path, old) // it may be there on the machine that runs the script
 	}
 	if err != nil || info.IsDir() && !e.Recursive {
 		return

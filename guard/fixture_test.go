@@ -16,8 +16,7 @@ import (
 	"gshell/scan"
 )
 
-// TestMain gives the tests a home of their own. A process reads its places once
-// and may have inherited a mark from a guarded shell, so it starts afresh.
+// TestMain gives the tests a home of their own.
 func TestMain(m *testing.M) {
 	top, err := os.MkdirTemp("", "guard")
 	if err == nil {
@@ -72,10 +71,13 @@ func fixtureGuard(t testing.TB, change ...func(*settings.Settings)) *Guard {
 func guardIn(t testing.TB, workspace string, change ...func(*settings.Settings)) *Guard {
 	t.Helper()
 	s := settings.Default()
+	s.Log.Path = settings.NoLog
 	for _, apply := range change {
 		apply(s)
 	}
-	g, err := New(Options{Session: &session.Session{ID: "test", Workspace: workspace, Started: time.Now()}, Settings: s})
+	home := os.Getenv("HOME")
+	places := session.Places{Home: home, Config: home + "/.config/gshell", State: home + "/.local/state/gshell"}
+	g, err := newAt(places, Options{Session: &session.Session{ID: "test", Workspace: workspace, Started: time.Now()}, Settings: s})
 	if err != nil {
 		t.Fatal(err)
 	}

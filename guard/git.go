@@ -122,7 +122,7 @@ func (j *judgement) gitAlias(c *scan.Command, call gitCall) {
 	}
 	// Such an alias is mostly a function that is called at once, and no gshell will see it run.
 	in := j.beside()
-	in.thorough = !j.action.Watched || j.thorough
+	in.lastLook = j.lastLook || !j.action.Watched
 	top := cmp.Or(facts.RepositoryAround(call.Dir), call.Dir)
 	in.shellText(text+" "+scan.Quote(call.words), scan.Start{Dir: top, Getenv: c.Getenv, Glob: true, Settled: true})
 }

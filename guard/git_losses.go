@@ -52,8 +52,8 @@ func gitCondition(name string) condition {
 
 func (j *judgement) inquire(c *scan.Command, inquire func(*gitInquiry)) (finding, bool) {
 	q := &gitInquiry{tally: tally{judgement: j, command: c}, gitCall: parseGit(c).withEnvironment(c)}
-	if j.remote || j.thorough && !scan.Known(q.Dir) {
-		return finding{detail: "work that may be unsaved"}, true
+	if j.remote || j.thorough {
+		return finding{detail: "work that may be unsaved"}, q.mayLose()
 	}
 	// No earlier command can make a stash less of a loss.
 	if !scan.Known(q.Dir+strings.Join(c.Argv, "")) || j.unsettled && q.subcommand != "stash" {
@@ -70,6 +70,20 @@ func (j *judgement) inquire(c *scan.Command, inquire func(*gitInquiry)) (finding
 	}
 	inquire(q)
 	return q.finding()
+}
+
+// mayLose reports whether a command that cannot be tried against its repository looks like a discard.
+func (q *gitInquiry) mayLose() bool {
+	args := scan.Grammar{Values: "-b -c -s --source"}.Parse(q.words)
+	switch q.subcommand {
+	case "checkout", "switch":
+		return args.Has("-f --force --discard-changes") || args.Dashes >= 0 || slices.Contains(args.Operands, ".")
+	case "restore":
+		return !args.Has("-S --staged") || args.Has("-W --worktree")
+	case "branch", "update-ref":
+		return args.Has("-d -D --delete")
+	}
+	return true
 }
 
 // findTop reports whether there is a repository, and one that is worth keeping.
@@ -319,7 +333,7 @@ func (q *gitInquiry) removeTrees() {
 // inLastingRepository holds unless the repository is temporary or was made by this line.
 func inLastingRepository(j *judgement, c *scan.Command, _ rules.Match) (finding, bool) {
 	q := &gitInquiry{tally: tally{judgement: j, command: c}, gitCall: parseGit(c).withEnvironment(c)}
-	if !scan.Known(q.Dir) {
+	if !scan.Known(q.Dir) || j.thorough {
 		return finding{}, j.remote || j.thorough
 	}
 	if q.findTop() {
@@ -331,8 +345,8 @@ func inLastingRepository(j *judgement, c *scan.Command, _ rules.Match) (finding,
 // toLastingRemote holds for a push, unless it goes from one throwaway folder to another, as a test's does.
 func toLastingRemote(j *judgement, c *scan.Command, m rules.Match) (finding, bool) {
 	call := parseGit(c).withEnvironment(c)
-	if j.remote || !scan.Known(call.Dir) {
-		return finding{}, j.remote || !j.action.Ahead
+	if j.remote || j.thorough || !scan.Known(call.Dir) {
+		return finding{}, j.remote || j.thorough || !j.action.Ahead
 	}
 	if j.inAdvance && j.unsettled && !facts.Exists(call.Dir) {
 		j.undecided(c, "its repository does not exist yet")

@@ -56,6 +56,10 @@ func New(o Options) (*Guard, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newAt(where, o)
+}
+
+func newAt(where session.Places, o Options) (*Guard, error) {
 	for _, rule := range o.Settings.Rules {
 		if rule.When != "" && conditionNamed(rule.When) == nil {
 			return nil, fmt.Errorf("settings: rule %s: there is no condition %q", rule.ID, rule.When)
@@ -75,7 +79,10 @@ func New(o Options) (*Guard, error) {
 }
 
 func (g *Guard) ownPaths(where session.Places, wiring func() []string) (paths []string) {
-	named := []string{where.Config, settings.UserFile(), where.State, LogPath(g.settings.Log), settings.ProjectFile}
+	named := []string{where.Config, where.State, LogPath(g.settings.Log), settings.ProjectFile}
+	if where.Config != "" {
+		named = append(named, filepath.Join(where.Config, settings.UserFileName)) // it may be a link out of its folder
+	}
 	if wiring != nil {
 		named = append(named, wiring()...)
 	}

@@ -24,7 +24,8 @@ type judgement struct {
 	offset int // of the command in the action's Argv, or -1 if it is not there
 
 	remote    bool // it runs on another machine
-	thorough  bool // what is not certain to run is judged too
+	thorough  bool // the worst is assumed, of what will run and of what it will find
+	lastLook  bool // nothing will judge it as it runs, so what is not certain to run counts too
 	inAdvance bool // no child shell will be started, so its text is read now
 	unsettled bool // an earlier command may change what git or a link says
 	stale     bool // an earlier command rewrites a file that this one names
@@ -51,8 +52,9 @@ type findings struct {
 
 // Undecided is something about a command that only execution can tell.
 type Undecided struct {
-	Command string `json:"command"`
-	Why     string `json:"why"`
+	Command string       `json:"command"`
+	Why     string       `json:"why"`
+	Origin  audit.Origin `json:"-"`
 }
 
 // A finding is what a condition has found out.
@@ -142,7 +144,7 @@ func (j *judgement) inForce(rule *rules.Rule) bool {
 // undecided notes what is left to execution.
 func (j *judgement) undecided(c *scan.Command, why string) {
 	if j.inAdvance && len(c.Argv) > 0 {
-		j.open = append(j.open, Undecided{commandLine(c.Argv), why})
+		j.open = append(j.open, Undecided{commandLine(c.Argv), why, j.frames})
 	}
 }
 
@@ -154,10 +156,8 @@ func (j *judgement) step(c *scan.Command) {
 	}
 	first := len(j.found)
 	j.command(c)
-	// What only steers the shell has no effect to ask about.
-	const steering scan.Words = `: [ alias break builtin cd command continue declare eval exit export false getopts hash let local
-		popd pushd read readonly return set shift shopt test trap true typeset umask unalias unset wait`
-	if j.level() == "none" && len(j.frames) == 0 && !steering.Has(c.Argv[0]) && !j.onAllowList(c) &&
+	steers := c.Builtin && !scan.Words("echo printf pwd kill").Has(c.Argv[0]) // it has no effect outside the shell
+	if j.level() == "none" && len(j.frames) == 0 && !steers && !j.onAllowList(c) &&
 		!slices.ContainsFunc(j.found[first:], func(d Decision) bool { return d.Verdict != Allow }) {
 		j.add(c, Decision{Verdict: Ask, Why: "the level is none, so only the allow list runs unasked"})
 	}
@@ -265,7 +265,10 @@ func (j *judgement) test(c *scan.Command, match rules.Match) {
 
 // program judges what an external program does itself.
 func (j *judgement) program(c *scan.Command) {
-	if c.Path != "" && c == &j.action.Command {
+	if c.Path == "" && strings.Contains(c.Argv[0], "/") && scan.Known(c.Abs(c.Argv[0])) && !j.remote {
+		c.Path = c.Abs(c.Argv[0])
+	}
+	if c.Path != "" && !j.aliased {
 		j.realProgram(c)
 	}
 	effects, known := c.Effects()
@@ -311,7 +314,7 @@ func (j *judgement) launch(c *scan.Command, launch scan.Launch) {
 	in := *j
 	in.depth, in.offset = j.depth+1, -1
 	in.byTool, in.remote = j.byTool || launch.ByTool, j.remote || launch.Remote
-	in.batched = j.batched || launch.Open
+	in.batched, in.lastLook = j.batched || launch.Open, j.lastLook || launch.Remote
 	if launch.Index > 0 && j.offset >= 0 {
 		in.offset = j.offset + launch.Index
 	}
@@ -322,6 +325,15 @@ func (j *judgement) launch(c *scan.Command, launch scan.Launch) {
 	if launch.Open && in.offset > 0 && mattersPerBatch(launch.Command) {
 		j.inner, j.batches = append(j.inner, in.offset), true
 		in.denyOnly = c.Tool() == "xargs" && !j.inAdvance // each batch is asked about as it comes
+	}
+	if launch.Open && c.Tool() == "xargs" && j.inAdvance {
+		if input := c.Stdin(); len(input.Writers)+len(input.Files) == 0 && input.Text != "" {
+			in.denyOnly = in.denyOnly || j.action.Ahead
+			for _, item := range strings.Fields(input.Text) {
+				in.command(launch.Fed(item))
+			}
+			return
+		}
 	}
 	in.command(launch.Command)
 }

@@ -97,6 +97,9 @@ func (j *judgement) reads(c *scan.Command, e scan.Effect) {
 		j.relays(&direct, e.Op, c.Producers(e.Path))
 	}
 	if !scan.Known(e.Path) {
+		if e.Op == scan.Send || j.batched && mattersPerBatch(c) {
+			j.undecided(c, "a file that it reads is not known yet")
+		}
 		return
 	}
 	places, entry := j.g.places(), j.paths.Entry(e.Path)
@@ -121,6 +124,16 @@ func (j *judgement) reads(c *scan.Command, e scan.Effect) {
 		j.loads = append(j.loads, path) // as in export $(cat .env)
 	default:
 		j.raise(c, "secrets.print", name)
+	}
+}
+
+// disguises judges giving a project's secrets a name by which they would not be known.
+func (j *judgement) disguises(c *scan.Command, e scan.Effect) {
+	if !facts.IsProjectSecret(e.Path) || facts.IsProjectSecret(e.To) {
+		return
+	}
+	if info, err := os.Stat(e.Path); err == nil && !info.IsDir() {
+		j.raise(c, "secrets.copy", j.g.shortPath(e.Path))
 	}
 }
 

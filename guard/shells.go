@@ -11,11 +11,19 @@ import (
 	"gshell/scan"
 )
 
+// ownShells are the shells whose scripts gshell interprets itself, unless the supervisor watches them.
+const ownShells scan.Words = "bash sh dash gshell"
+
 // builtin judges the builtins that run text or print it.
 func (j *judgement) builtin(c *scan.Command) {
 	switch c.Argv[0] {
 	case "echo", "printf":
 		j.printsHeldSecret(c)
+	case "trap":
+		if len(c.Argv) > 2 && j.thorough {
+			j.shellText(c.Argv[len(c.Argv)-2], scan.Start{})
+		}
+		j.undecided(c, "a trap runs later")
 	case "eval":
 		text := strings.Join(c.Argv[1:], " ")
 		if !j.runsDownload(c, text) && j.inAdvance {
@@ -47,6 +55,9 @@ func (j *judgement) interpreter(c *scan.Command) {
 	if strings.Contains(c.Argv[0], "/") && j.isDownloaded(c.Abs(c.Argv[0])) {
 		j.raise(c, "downloads.run", c.Argv[0])
 	}
+	if j.offset == 0 && !j.inAdvance && !c.IsInterpreter() && new(facts.Map).Zone(c.Path) == facts.System && !facts.Within(c.Path, j.g.session.Workspace) {
+		return // an installed program is not read, so its first line does not matter
+	}
 	if j.offset > 0 && c.Path == "" {
 		c.Path = c.LookPath()
 	}
@@ -60,7 +71,8 @@ func (j *judgement) interpreter(c *scan.Command) {
 		}
 		return
 	}
-	interpreted := scan.Words("bash sh dash gshell").Has(p.Interpreter) && j.offset >= 0 && !j.action.Watched && j.action.Actor != Descendant
+	watched := j.action.Watched && !j.action.Ahead || j.action.Actor == Descendant
+	interpreted := ownShells.Has(p.Interpreter) && j.offset >= 0 && !watched
 	if interpreted && j.offset > 0 && !slices.Contains(j.inner, j.offset) && len(j.inner) == 0 {
 		j.inner = append(j.inner, j.offset)
 	}
@@ -96,10 +108,13 @@ func (j *judgement) shellProgram(c *scan.Command, p scan.Program) {
 		j.undecided(c, "the script is not known yet")
 		return
 	}
+	if j.reading(j.g.shortPath(p.File)) {
+		return
+	}
 	in := *j
 	in.thorough = j.thorough || j.scansWhole(p)
 	text, err := scan.ReadScript(p.File)
-	runByUs := scan.Words("bash sh dash gshell").Has(p.Interpreter) || p.Interpreter == ""
+	runByUs := ownShells.Has(p.Interpreter) || p.Interpreter == ""
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && (in.thorough || !runByUs && !j.action.Watched) {
 		j.raise(c, "shell.unreadable", err.Error())
 	}
@@ -121,8 +136,7 @@ func (j *judgement) shellFile(name, text string, start scan.Start) {
 	steps, _ := scan.ReadShell(strings.ReplaceAll(text, scan.Unknown, "${_}"), start) // a shell runs nothing from a syntax error on
 	j.eachStep(steps, func(at *judgement, step *scan.Step) {
 		in := at.within(audit.Frame{Kind: "script", File: name, Line: step.Line})
-		// Nothing will judge a remote command as it runs.
-		in.readStep(step, in.thorough || in.remote)
+		in.readStep(step, in.thorough || in.lastLook)
 	})
 }
 

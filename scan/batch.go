@@ -24,6 +24,9 @@ func (c *Command) xargs() []Launch {
 	return []Launch{{Command: inner, Index: 1 + args.Index(0), Open: true}}
 }
 
+// Fed returns an open launch's command for one item of input.
+func (l Launch) Fed(item string) *Command { return l.With(fill(l.Argv, Unknown, item)...) }
+
 // fill puts item where mark stands in the words, or after them if mark is "".
 func fill(words []string, mark, item string) []string {
 	if mark == "" {

@@ -57,7 +57,11 @@ func (u *use) tar() {
 		for _, operand := range u.Operands {
 			members = append(members, base.Abs(operand))
 		}
-		u.addTrees(Pack, members...)
+		if archive == "" || archive == "-" {
+			u.addTrees(Read, members...)
+		} else {
+			u.addTrees(Pack, members...)
+		}
 		if u.Has("-c --create") {
 			u.add(Overwrite, archive)
 		}

@@ -76,7 +76,7 @@ func wrapperNamed(name string) (wrapper, bool) {
 		return wrapper{values: "-p --package -c --call -w --workspace --registry --cache --prefix", text: "-c --call", byTool: true}, true
 	case "uvx":
 		return wrapper{values: uvValues, dir: "--directory", byTool: true}, true
-	case "cross-env", "dotenv", "env-cmd", "corepack":
+	case "cross-env", "dotenv", "env-cmd", "corepack", "sail":
 		return wrapper{values: "-e -f --file -v", byTool: true}, true
 	}
 	return wrapper{}, false
@@ -99,7 +99,7 @@ func runnerNamed(name string) (subcommands Words, w wrapper) {
 		return "x run", wrapper{values: "--cwd -p --package -F --filter", dir: "--cwd"}
 	case "uv", "pipx":
 		return "run", wrapper{values: uvValues, dir: "--directory"}
-	case "poetry", "pipenv", "pdm", "hatch", "rye", "pixi", "op", "doppler", "infisical", "dotenvx", "devbox":
+	case "poetry", "pipenv", "pdm", "hatch", "rye", "pixi", "op", "doppler", "infisical", "railway", "dotenvx", "devbox":
 		return "run", wrapper{values: "-C --directory -e --env --environment -p --project -c --config -f --env-file"}
 	case "conda", "mamba", "micromamba":
 		return "run", wrapper{values: "-n --name -p --prefix --cwd", dir: "--cwd"}
@@ -147,10 +147,8 @@ func (c *Command) Launches() []Launch {
 		return c.ssh()
 	case "docker", "podman", "nerdctl", "docker-compose", "podman-compose":
 		return c.containerExec()
-	case "kubectl", "oc":
-		if i := slices.Index(c.Argv, "--"); i > 0 && slices.Contains(c.Argv[:i], "exec") {
-			return c.remote(c.Argv[i+1:])
-		}
+	case "kubectl", "oc", "heroku", "fly", "flyctl", "gcloud", "vagrant":
+		return c.hosted()
 	}
 	return nil
 }
@@ -193,7 +191,7 @@ func (w wrapper) launches(c *Command, first int) []Launch {
 	}
 	inner.Argv = words
 	if w.byTool {
-		inner.Argv = slices.Concat([]string{withoutVersion(words[0])}, words[1:])
+		inner.Argv = slices.Concat(programOf(words[0]), words[1:])
 		if c.Name() == "npm" { // it takes the "--" for itself
 			inner.Argv = slices.DeleteFunc(inner.Argv, func(word string) bool { return word == "--" })
 		}
@@ -227,12 +225,20 @@ func (w wrapper) afterSubcommand(c *Command, subcommands Words) []Launch {
 // ownCommands are subcommands of JavaScript's package managers that are also the names of programs.
 const ownCommands Words = "install rm unlink link env test patch pack init info cat-file find-hash"
 
-// withoutVersion turns prisma@5 and twine==6 into the program's name.
-func withoutVersion(word string) string {
+// programOf returns the command that a runner makes of its first operand, such as prisma@5 or tidy.py.
+func programOf(word string) []string {
 	if i := strings.IndexAny(word[min(1, len(word)):], "@="); i >= 0 && !strings.ContainsAny(word[:1], "./") {
-		return word[:i+1]
+		word = word[:i+1]
 	}
-	return word
+	switch {
+	case strings.HasSuffix(word, ".py"):
+		return []string{"python", word}
+	case word == "@changesets/cli":
+		return []string{"changeset"}
+	case strings.HasPrefix(word, "@") && strings.HasSuffix(word, "/cli"):
+		return []string{strings.TrimSuffix(word[1:], "/cli")}
+	}
+	return []string{word}
 }
 
 // assign gives the command the variable of a NAME=VALUE word.
@@ -282,8 +288,7 @@ func (c *Command) interpreted() []Launch {
 // multiplexer finds the command of a new tmux or screen session.
 func (c *Command) multiplexer() []Launch {
 	if c.Name() == "screen" {
-		launches := wrapper{values: "-S -c -t -T -e -h -p", inert: "-r -X -x -R", byTool: true}.launches(c, 1)
-		return launches
+		return wrapper{values: "-S -c -t -T -e -h -p", inert: "-r -X -x -R", byTool: true}.launches(c, 1)
 	}
 	args := Grammar{Values: "-s -n -c -t -e -x -y -L -S -f -F"}.Parse(c.Argv[1:])
 	switch args.Operand(0) {

@@ -82,6 +82,12 @@ func toolNamed(name string) string {
 	return name
 }
 
+// IsInterpreter reports whether the command's name is that of a shell or another interpreter.
+func (c *Command) IsInterpreter() bool {
+	_, ok := interpreterNamed(c.Tool())
+	return ok
+}
+
 // Program returns what the command would interpret, if it is an interpreter or
 // a file with a #! line that names one.
 func (c *Command) Program() (Program, bool) {
@@ -93,6 +99,8 @@ func (c *Command) Program() (Program, bool) {
 	words := c.Argv[1:]
 	if in.language == "shell" {
 		words = dashed(words)
+	} else if len(words) > 0 && (name == "node" && words[0] == "-pe" || name == "deno" && words[0] == "eval") {
+		words = slices.Concat([]string{"-e"}, words[1:])
 	}
 	in.grammar.Ordered = true
 	p := Program{Language: in.language, Interpreter: name}

@@ -1,6 +1,9 @@
 package scan
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // remote launches a command where nothing of this machine is known.
 func (c *Command) remote(argv []string) []Launch {
@@ -23,10 +26,11 @@ func (c *Command) ssh() []Launch {
 	return c.remote([]string{"sh", "-c", strings.Join(words, " ")})
 }
 
-// containerExec finds the command of "docker exec" and "docker compose exec" or "run".
+// containerExec finds the command of docker's exec and run, with or without compose.
 func (c *Command) containerExec() []Launch {
-	const values = `-H --host -c --context --config -l --log-level -f --file -p --project-name --profile --env-file
-		--project-directory -e --env -u --user -w --workdir --index --name -v --volume --entrypoint --detach-keys`
+	const values = `-H --host -c --context --config -l --label --log-level -f --file -p --publish --project-name --profile
+		--env-file --project-directory -e --env -u --user -w --workdir --index --name -v --volume --mount --volumes-from
+		--entrypoint --detach-keys --network --net --link --platform --add-host -m --memory --cpus --gpus --restart --pull`
 	grammar := Grammar{Values: values, Ordered: true}
 	words := grammar.Parse(c.Argv[1:]).Operands
 	compose := strings.HasSuffix(c.Name(), "compose")
@@ -34,12 +38,34 @@ func (c *Command) containerExec() []Launch {
 		compose = words[0] == "compose"
 		words = grammar.Parse(words[1:]).Operands
 	}
-	if len(words) == 0 || words[0] != "exec" && (words[0] != "run" || !compose) {
+	if len(words) == 0 || words[0] != "exec" && words[0] != "run" {
 		return nil
 	}
-	words = grammar.Parse(words[1:]).Operands
-	if len(words) > 1 && words[1] == "--" {
-		words = words[1:]
+	args := grammar.Parse(words[1:])
+	argv := args.Operands[min(1, len(args.Operands)):]
+	if len(argv) > 0 && argv[0] == "--" {
+		argv = argv[1:]
 	}
-	return c.remote(words[min(1, len(words)):])
+	if words[0] == "run" && !compose && !args.Has("-v --volume --mount --volumes-from") && len(argv) > 0 {
+		// A new container's own files are worth nothing, but a client in it reaches real services.
+		inner := c.With(argv...)
+		if _, read := fileTool(inner.Tool()); read != nil || inner.IsInterpreter() || Words("sudo su git").Has(inner.Tool()) {
+			return nil
+		}
+	}
+	return c.remote(argv)
+}
+
+// hosted finds the command that a platform's tool runs on one of its machines.
+func (c *Command) hosted() []Launch {
+	args := Grammar{Values: "-a --app -r --remote -C -c --command"}.Parse(c.Argv[1:])
+	switch {
+	case c.Name() == "heroku" && Words("run run:detached").Has(args.Operand(0)):
+		return c.remote([]string{"sh", "-c", strings.Join(args.Operands[1:], " ")})
+	case slices.Contains(args.Operands, "ssh") && args.Has("-C -c --command"):
+		return c.remote([]string{"sh", "-c", args.Value("-C -c --command")})
+	case args.Dashes >= 0 && slices.Contains(args.Operands[:args.Dashes], "exec"):
+		return c.remote(args.Operands[args.Dashes:])
+	}
+	return nil
 }

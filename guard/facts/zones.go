@@ -142,7 +142,8 @@ func IsProjectSecret(path string) bool {
 		templates scan.Words = ".example .sample .template .dist .defaults .schema .tpl .tmpl .test .ci .md .js .ts .py .vault"
 	)
 	name := filepath.Base(path)
-	return names.Has(name) || strings.HasPrefix(name, ".env.") && !templates.Has(filepath.Ext(name))
+	variant := strings.HasPrefix(name, ".env.") || strings.HasPrefix(name, ".env_") || strings.HasPrefix(name, ".env-")
+	return names.Has(name) || variant && !templates.Has("."+name[strings.LastIndexAny(name, "._-")+1:])
 }
 
 // GitFolder returns the .git that a path is or lies in, or "".

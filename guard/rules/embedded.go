@@ -24,13 +24,13 @@ type file struct {
 }
 
 var (
-	families = sync.OnceValue(func() []file { return index("families") })
-	presets  = sync.OnceValue(func() []file { return index("presets") })
+	families = sync.OnceValue(func() []file { return index(data, "families") })
+	presets  = sync.OnceValue(func() []file { return index(data, "presets") })
 )
 
 // index reads no further than each file's list of programs, so that a command
 // pays only for the rules about its own tool.
-func index(folder string) (files []file) {
+func index(data fs.FS, folder string) (files []file) {
 	entries, _ := fs.ReadDir(data, folder) // embedded, so it cannot fail
 	head := make([]byte, 2048)
 	for _, entry := range entries {
@@ -42,13 +42,13 @@ func index(folder string) (files []file) {
 		files = append(files, file{
 			name:     strings.TrimSuffix(entry.Name(), ".toml"),
 			programs: string(list),
-			set:      sync.OnceValue(func() *Set { return decode(name) }),
+			set:      sync.OnceValue(func() *Set { return decode(data, name) }),
 		})
 	}
 	return files
 }
 
-func decode(name string) *Set {
+func decode(data fs.FS, name string) *Set {
 	f, _ := data.Open(name)
 	set := &Set{Name: strings.TrimSuffix(path.Base(name), ".toml")}
 	if err := toml.NewDecoder(f).DisallowUnknownFields().Decode(set); err != nil {

@@ -19,25 +19,30 @@ import (
 	"gshell/guard/session"
 )
 
-// ProjectFile is the name of a workspace's settings.
-const ProjectFile = ".gshell.toml"
+// The names of the user's settings and of a workspace's.
+const (
+	UserFileName = "config.toml"
+	ProjectFile  = ".gshell.toml"
+)
+
+var where = session.Where
 
 const maxFileSize = 1 << 20
 
 // UserFile is the path of the user's settings, or "" if there is no home.
 func UserFile() string {
-	places, _ := session.Where() // Load reports the error
+	places, _ := where() // Load reports the error
 	if places.Config == "" {
 		return ""
 	}
-	return filepath.Join(places.Config, "config.toml")
+	return filepath.Join(places.Config, UserFileName)
 }
 
 // Load returns the settings in force in a workspace, which may be "". An error
 // names the file and the line.
 func Load(workspace string) (*Settings, error) {
 	s := Default()
-	if _, err := session.Where(); err != nil {
+	if _, err := where(); err != nil {
 		return s, err
 	}
 	user, err := readFile(UserFile())

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"gshell/guard/session"
 )
 
 func TestMain(m *testing.M) {
@@ -15,10 +17,8 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	os.Clearenv()
-	os.Setenv("HOME", home)
-	if !strings.HasPrefix(UserFile(), home) {
-		log.Fatalf("the tests would overwrite %s", UserFile())
+	where = func() (session.Places, error) {
+		return session.Places{Home: home, Config: home + "/config", State: home + "/state"}, nil
 	}
 	status := m.Run()
 	os.RemoveAll(home)

@@ -7,13 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"gshell/guard/session"
 )
 
 // pin returns where the trust in a project file is kept, and what must be there.
 func pin(f *file) (path, content string) {
-	path = filepath.Join(session.StateDir(), "trusted", fmt.Sprintf("%x", sha256.Sum256([]byte(f.path))))
+	places, _ := where() // Load reports the error
+	path = filepath.Join(places.State, "trusted", fmt.Sprintf("%x", sha256.Sum256([]byte(f.path))))
 	return path, fmt.Sprintf("gshell-trust 1 %x\n", sha256.Sum256(f.text))
 }
 
