@@ -360,7 +360,11 @@ func (c *calculator) load(ref reference) int64 {
 	var set bool
 	if ref.indexed {
 		text, _ = c.sh.element(ref)
-	} else if text, set = c.sh.get(ref.name); !set && c.sh.is(optNounset) {
+		set = c.sh.lookup(ref.name).set
+	} else {
+		text, set = c.sh.get(ref.name)
+	}
+	if !set && c.sh.is(optNounset) {
 		c.sh.fatal("%s: unbound variable", ref.name)
 	}
 	n, err := c.sh.evaluate(text)

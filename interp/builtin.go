@@ -25,7 +25,9 @@ func (sh *Shell) callBuiltin(run builtinFunc, argv []string) int {
 	outer := sh.builtin
 	sh.builtin = argv[0]
 	status := run(sh, argv[1:])
-	sh.builtin = outer
+	if sh.builtin = outer; sh.writeFailed {
+		sh.writeFailed, status = false, max(status, 1)
+	}
 	return status
 }
 

@@ -97,8 +97,14 @@ func (sh *Shell) declareOne(d *declaring, arg string, elements []element) bool {
 		sh.invalidName(arg)
 		return false
 	}
+	if d.modest && operator == "" && d.on&(attrIndexed|attrAssociative) != 0 {
+		d = &declaring{modest: true, on: d.on &^ (attrIndexed | attrAssociative)}
+	}
 	if d.on&attrNameref != 0 && !sh.checkReference(ref, operator != "", value, d.local) {
 		return false
+	}
+	if d.modest && operator != "" && elements == nil {
+		sh.traceAssignment(ref, operator, value)
 	}
 	v, ref := sh.declared(d, ref, operator != "")
 	if v == nil || !sh.changeAttributes(d, v, ref, elements != nil) {
@@ -186,9 +192,12 @@ func (sh *Shell) declared(d *declaring, ref reference, assigns bool) (*variable,
 		return sh.vars.mutableAt(ref.name, depth), ref
 	}
 	v := sh.vars.mutableAt(ref.name, function)
+	if depth == function-1 && sh.vars.scopes[depth].kind == scopeTemporary {
+		defer delete(sh.vars.scopes[depth].own(), ref.name) // the local takes its place
+	}
 	switch {
 	case outer == nil:
-	case d.flags.has('I') || sh.is(optLocalvarInherit) || sh.vars.scopes[depth].kind == scopeTemporary && depth >= function-1:
+	case d.flags.has('I') || sh.is(optLocalvarInherit) || sh.vars.scopes[depth].kind == scopeTemporary:
 		*v = *outer.clone(sh.vars.owner)
 	case ref.name == "OPTIND":
 		v.dynamic = outer.dynamic
@@ -227,13 +236,13 @@ func (sh *Shell) parseElements(value string) []element {
 	if !strings.HasPrefix(value, "(") || !strings.HasSuffix(value, ")") {
 		return nil
 	}
-	stmts, err := parse.All("_=" + value)
-	if err != nil || len(stmts) != 1 {
+	chunk, err := parse.All("_=" + value)
+	if err != nil || len(chunk.Stmts) != 1 {
 		return nil
 	}
-	call, ok := stmts[0].Cmd.(*syntax.CallExpr)
+	call, ok := chunk.Stmts[0].Cmd.(*syntax.CallExpr)
 	if !ok || len(call.Assigns) != 1 || len(call.Args) > 0 {
 		return nil
 	}
-	return sh.expandElements(lowerer{sh.line - 1}.assignment(call.Assigns[0]))
+	return sh.expandElements(sh.lowerer().assignment(call.Assigns[0]))
 }

@@ -94,9 +94,10 @@ func wait(sh *Shell, args []string) int {
 		switch {
 		case strings.HasPrefix(spec, "%"):
 			j = sh.findJob(spec)
-		case !isNumber(spec):
+		case !isNumber(spec) && !flags.has('n'):
 			return sh.fail(1, "`%s': not a pid or valid job spec", spec)
-		case j == nil || j.owner != sh:
+		case j == nil || j.owner != sh || j.number == 0 && j.text != "" && flags.has('n'):
+			j = nil
 			sh.fail(127, "pid %s is not a child of this shell", spec)
 		}
 		if status = 127; j != nil && j.owner == sh {
@@ -121,8 +122,10 @@ func wait(sh *Shell, args []string) int {
 			return interruption
 		}
 		state, result := sh.resultOf(j)
-		if state == jobEnded {
-			j.number = 0
+		if state == jobEnded && j.number != 0 {
+			if j.number = 0; result.Signal() != unix.SIGTERM {
+				sh.reportDeath(j.pid, result, j.text)
+			}
 		}
 		if chosen = chosen[1:]; flags.has('n') || len(args) > 0 && len(chosen) == 0 && status == 0 {
 			if flags.has('p') {
@@ -199,7 +202,7 @@ func (sh *Shell) send(sig syscall.Signal, target string) bool {
 	case !isPID || pid != int(int32(pid)):
 		sh.fail(1, "%s: arguments must be process or job IDs", target)
 		return false
-	case pid == os.Getpid() && sig != 0 && sig != unix.SIGKILL && endsProcess(sig):
+	case pid == os.Getpid() && sig != 0 && sig != unix.SIGKILL && sig != unix.SIGSTOP && (endsProcess(sig) || sh.traps.all[signalName(sig)] != ""):
 		sh.proc.deliver(sig) // at once, so that no further command runs first
 	default:
 		sh.proc.watchSignals()

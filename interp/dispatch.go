@@ -10,6 +10,7 @@ type call struct {
 	argv      []string
 	compounds map[int][]element
 	plan      []redirection
+	undo      []replaced
 	tail      bool // nothing follows it in this process
 
 	noFunction  bool   // after command
@@ -61,7 +62,7 @@ func (sh *Shell) dispatch(c *call) int {
 	if !ok {
 		return sh.status
 	}
-	undo, ok := sh.apply(c.plan)
+	c.undo, ok = sh.apply(c.plan)
 	status := 1
 	switch {
 	case !ok:
@@ -75,13 +76,13 @@ func (sh *Shell) dispatch(c *call) int {
 	default:
 		sh.compounds = c.compounds
 		if status = sh.callBuiltin(b, c.argv); c.argv[0] == "exec" && status == 0 {
-			for _, u := range undo {
+			for _, u := range c.undo {
 				u.old.release()
 			}
-			undo = nil
+			c.undo = nil
 		}
 	}
-	sh.restore(undo)
+	sh.restore(c.undo)
 	if sh.flow != flowOn {
 		status = sh.status
 	}

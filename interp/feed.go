@@ -71,13 +71,22 @@ func (f *feed) foresee(writers [][]string) {
 
 func (f *feed) describe() Input { return f.gather(time.Now().Add(feedWait), feedWriters) }
 
-func (f *feed) gather(deadline time.Time, depth int) (in Input) {
-	if f.settled != nil {
+func (f *feed) await(deadline time.Time) {
+	if f.settled == nil {
+		return
+	}
+	select {
+	case <-f.settled:
+	default: // only now is a timer worth its cost
 		select {
 		case <-f.settled:
 		case <-time.After(time.Until(deadline)):
 		}
 	}
+}
+
+func (f *feed) gather(deadline time.Time, depth int) (in Input) {
+	f.await(deadline)
 	f.mu.Lock()
 	own, upstream := Input{string(f.text), f.files, f.writers}, f.upstream
 	f.mu.Unlock()

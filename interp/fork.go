@@ -20,9 +20,9 @@ func (sub *Shell) forkLaunch(body *block, reportTo int) (*launch, error) {
 	l := &launch{path: self, argv: os.Args[:1], env: append(os.Environ(), handoffVariable+"=1"), handoff: sub.newHandoff(roleFork, "")}
 	line := sub.line
 	if len(body.stmts) > 0 {
-		line = body.base + int(body.stmts[0].Pos().Line())
+		line = body.line(body.stmts[0])
 	}
-	l.handoff.state.put(parse.Source(&syntax.File{Stmts: body.stmts}))
+	l.handoff.state.put(body.text.Statements(body.stmts))
 	l.handoff.state.putNumbers(line, reportTo)
 	sub.save(&l.handoff.state)
 	return l, err
@@ -59,7 +59,8 @@ func (sh *Shell) beFork(state fields) {
 	if report != nil {
 		sh.fds.replace(reportTo, nil)
 	}
-	stmts, err := parse.All(source)
+	chunk, err := parse.All(source)
+	stmts := chunk.Stmts
 	if err != nil {
 		sh.fatal("gshell cannot run this in a process of its own: %v", err)
 		return
@@ -74,7 +75,7 @@ func (sh *Shell) beFork(state fields) {
 	if report == nil {
 		sh.tail = lastCommand(stmts)
 	}
-	sh.run(lowerer{line - 1}.block(stmts...))
+	sh.run(lowerer{line - 1, chunk.Text}.block(stmts...))
 	if report != nil {
 		for _, status := range sh.pipeStatus {
 			_, _ = unix.Write(report.fd, []byte{byte(status)}) // without it the parent has the overall status

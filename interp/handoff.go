@@ -2,7 +2,6 @@ package interp
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,9 +28,6 @@ const (
 )
 
 const (
-	handoffFD = 250
-	stopFD    = 251
-
 	// Either tells a gshell to look for a handoff. The mark is a character that no xargs -I will replace.
 	handoffVariable = "GSHELL_HANDOFF"
 	innerMark       = "\x1f"
@@ -41,6 +37,8 @@ const (
 
 func (sh *Shell) newHandoff(role role, inheritance string) *handoff {
 	h := &handoff{role: role, inheritance: cmp.Or(inheritance, sh.proc.gate.Inheritance())}
+	// The Go runtime forgets most of the signals that it was started ignoring.
+	h.state.putList(slices.DeleteFunc(sh.traps.names(), func(name string) bool { return sh.traps.all[name] != "" || signalNamed(name) == 0 }))
 	if role == roleLimited {
 		h.state.putLimits(sh.limits)
 	}
@@ -49,11 +47,15 @@ func (sh *Shell) newHandoff(role role, inheritance string) *handoff {
 
 // attach adds the handoff and the stop file to a child's descriptors. The caller closes the result.
 func (h *handoff) attach(files *[]uintptr, stop int) (fd int, err error) {
-	for len(*files) <= stopFD {
-		*files = append(*files, closedFD)
-	}
-	if (*files)[handoffFD] != closedFD || (*files)[stopFD] != closedFD {
-		return -1, errors.New("gshell needs descriptors 250 and 251 to start another shell")
+	// Two free numbers in a row, above those that scripts and wrappers such as flock pick.
+	at := 20
+	for ; ; at++ {
+		for len(*files) < at+2 {
+			*files = append(*files, closedFD)
+		}
+		if (*files)[at] == closedFD && (*files)[at+1] == closedFD {
+			break
+		}
 	}
 	if fd, err = unnamedFile("gshell-handoff"); err != nil {
 		return -1, err
@@ -62,26 +64,30 @@ func (h *handoff) attach(files *[]uintptr, stop int) (fd int, err error) {
 		closeFD(fd)
 		return -1, err
 	}
-	if (*files)[handoffFD] = uintptr(fd); stop >= 0 {
-		(*files)[stopFD] = uintptr(stop)
+	if (*files)[at] = uintptr(fd); stop >= 0 {
+		(*files)[at+1] = uintptr(stop)
 	}
 	return fd, nil
 }
 
-// receiveHandoff takes the two descriptors out of the table. It returns nil if they hold no handoff.
+// receiveHandoff takes the two descriptors out of the table. It returns nil if there is no handoff.
 func (sh *Shell) receiveHandoff() *handoff {
-	if sh.fds.get(handoffFD) == nil {
-		return nil
+	for fd, f := range sh.fds {
+		var start [len(handoffFormat)]byte
+		if f == nil || fd <= 2 {
+			continue
+		}
+		if _, err := unix.Pread(fd, start[:], 0); err != nil || string(start[:]) != handoffFormat {
+			continue
+		}
+		all := fields(strings.Split(readWhole(fd), "\x00")[1:])
+		sh.fds.replace(fd, nil).release()
+		if sh.fds.replace(fd+1, nil) != nil {
+			sh.proc.parentStop = fd + 1
+		}
+		return &handoff{role: role(all.text()), inheritance: all.text(), state: all}
 	}
-	all := fields(strings.Split(readStop(handoffFD), "\x00"))
-	if all.text() != handoffFormat {
-		return nil
-	}
-	sh.fds.replace(handoffFD, nil).release()
-	if sh.fds.replace(stopFD, nil) != nil {
-		sh.proc.parentStop = stopFD
-	}
-	return &handoff{role: role(all.text()), inheritance: all.text(), state: all}
+	return nil
 }
 
 // fields is a flat record. No field holds NUL, as no string of a shell can.

@@ -64,7 +64,7 @@ func (sh *Shell) converse() {
 			sh.addHistory(text)
 			sh.printError(sh.expandPrompt(sh.value("PS0")))
 			if finish, ok := sh.admitLine(Line{Text: text}); ok {
-				sh.run(lowerer{chunk.Line}.block(chunk.Stmts...))
+				sh.run(chunkBlock(chunk))
 				finish()
 			}
 		}

@@ -59,7 +59,11 @@ func (sh *Shell) print(text string) int {
 	if _, handled := sh.traps.all["PIPE"]; errors.Is(err, unix.EPIPE) && !handled {
 		return sh.killedBy(unix.SIGPIPE)
 	}
-	return sh.fail(1, "write error: %s", describe(err))
+	if !sh.writeFailed {
+		sh.fail(1, "write error: %s", describe(err))
+	}
+	sh.writeFailed = true
+	return 1
 }
 
 // printError has nowhere to report its own failure.

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"syscall"
 
-	"gshell/interp/parse"
-
 	"golang.org/x/sys/unix"
 )
 
@@ -73,18 +71,18 @@ func (sh *Shell) runForegroundJob(sub *Shell, body *block) (status int, statuses
 	report, err := unnamedFile("gshell-statuses")
 	var l *launch
 	if err == nil {
-		n := sub.fds.free(handoffFD - 10)
+		n := sub.fds.free(10)
 		sub.fds.replace(n, newFile(report))
 		l, err = sub.forkLaunch(body, n)
 	}
 	if err == nil {
-		status, err = sub.runInForeground(l, parse.Command(sh.step.stmt))
+		status, err = sub.runInForeground(l, sh.step.header())
 	}
 	if err != nil {
 		sh.warn("fork: %s", describe(err))
 		return 1, []int{1}
 	}
-	for _, b := range []byte(readStop(report)) {
+	for _, b := range []byte(readWhole(report)) {
 		statuses = append(statuses, int(b))
 	}
 	if statuses == nil {

@@ -46,7 +46,7 @@ func (sh *Shell) locateProgram(name string, hits int) string {
 		search := sh.value("PATH")
 		h = hashedProgram{path: sh.search(name, search), search: search}
 	}
-	if h.hits += hits; strings.HasPrefix(h.path, "/") && sh.is(optHashall) {
+	if h.hits += hits; h.path != "" && sh.is(optHashall) {
 		sh.hashed.own()[name] = h
 	}
 	return h.path

@@ -3,6 +3,8 @@ package interp
 import (
 	"sync"
 
+	"gshell/interp/parse"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -13,7 +15,7 @@ const reserved = "gshell-step"
 // first run, so functions that are never called cost nothing.
 type block struct {
 	stmts []*syntax.Stmt
-	base  int // added to the parser's line numbers
+	lowerer
 
 	once  sync.Once
 	root  *syntax.Block
@@ -24,6 +26,7 @@ type block struct {
 type step struct {
 	run    func(*Shell) int
 	stmt   *syntax.Stmt
+	text   parse.Text
 	kind   stepKind
 	line   int
 	tested bool // a condition: its failure is no error
@@ -38,9 +41,24 @@ const (
 )
 
 // A lowerer turns nodes into Go code.
-type lowerer struct{ base int }
+type lowerer struct {
+	base int // added to the parser's line numbers
+	text parse.Text
+}
 
-func (l lowerer) block(stmts ...*syntax.Stmt) *block { return &block{stmts: stmts, base: l.base} }
+func chunkBlock(chunk parse.Chunk) *block {
+	return lowerer{chunk.Line, chunk.Text}.block(chunk.Stmts...)
+}
+
+// lowerer serves text that turns up while the shell runs, such as a subscript in a value.
+func (sh *Shell) lowerer() lowerer { return lowerer{base: sh.line - 1} }
+
+// detached lowers nodes whose positions are not in the chunk's text.
+func (l lowerer) detached() lowerer { return lowerer{base: l.base} }
+
+func (l lowerer) line(node syntax.Node) int { return l.base + int(node.Pos().Line()) }
+
+func (l lowerer) block(stmts ...*syntax.Stmt) *block { return &block{stmts: stmts, lowerer: l} }
 
 func (b *block) lower() { b.root = &syntax.Block{Stmts: b.list(b.stmts, false)} }
 
@@ -54,6 +72,7 @@ func (b *block) list(stmts []*syntax.Stmt, tested bool) []*syntax.Stmt {
 
 // stmt keeps the nodes that the Runner gets right, and replaces the others.
 func (b *block) stmt(stmt *syntax.Stmt, tested bool) *syntax.Stmt {
+	stmt = parse.Regroup(stmt)
 	out := &syntax.Stmt{Negated: stmt.Negated && !stmt.Background}
 	tested = tested || out.Negated
 	if !stmt.Background && len(stmt.Redirs) == 0 {
@@ -69,8 +88,8 @@ func (b *block) stmt(stmt *syntax.Stmt, tested bool) *syntax.Stmt {
 		}
 	}
 	if out.Cmd == nil {
-		s := &step{stmt: stmt, line: b.base + int(stmt.Pos().Line()), tested: tested}
-		words := lowerer{b.base}.step(s)
+		s := &step{stmt: stmt, text: b.text, line: b.line(stmt), tested: tested}
+		words := b.step(s)
 		name := &syntax.Lit{ValuePos: syntax.NewPos(uint(len(b.steps)), 1, 1), Value: reserved}
 		out.Cmd = &syntax.CallExpr{Args: append([]*syntax.Word{{Parts: []syntax.WordPart{name}}}, words...)}
 		b.steps = append(b.steps, s)

@@ -16,7 +16,7 @@ func (l lowerer) arithmetic(expr syntax.ArithmExpr) word {
 	if expr == nil {
 		return nil
 	}
-	return l.parts(parse.Document(parse.Arithmetic(expr)), document)
+	return l.detached().parts(parse.Document(parse.Arithmetic(expr)), document)
 }
 
 type arithmeticExpansion struct {

@@ -41,7 +41,8 @@ func (l lowerer) assignment(node *syntax.Assign) *assignment {
 	if a.isArray {
 		for _, e := range node.Array.Elems {
 			if e.Index != nil {
-				a.elements = append(a.elements, elementWord{key: l.subscript(parse.Arithmetic(e.Index)), value: l.word(e.Value, assigned)})
+				key, appends := strings.CutSuffix(parse.Arithmetic(e.Index), parse.AppendsElement)
+				a.elements = append(a.elements, elementWord{key: l.subscript(key), value: l.word(e.Value, assigned), appends: appends})
 			} else if e.Value != nil {
 				a.elements = append(a.elements, elementWord{fields: l.fieldWord(e.Value)})
 			}
@@ -130,6 +131,7 @@ func (sh *Shell) popTemporary(command string) {
 	if sh.is(optPosix) && isSpecialBuiltin(command) {
 		for name, v := range temporary {
 			sh.set(name, v.text)
+			sh.vars.mutable(name).attrs |= attrExported
 		}
 	}
 }
@@ -165,6 +167,9 @@ func (sh *Shell) assign(ref reference, value string, appends bool) bool {
 		}
 	}
 	v := sh.writable(ref.name)
+	if v != nil && v.has(attrNameref) && v.text != "" {
+		return false // the references are circular
+	}
 	return v != nil && sh.store(v, ref, value, appends)
 }
 

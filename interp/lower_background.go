@@ -3,8 +3,6 @@ package interp
 import (
 	"strconv"
 
-	"gshell/interp/parse"
-
 	"golang.org/x/sys/unix"
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -14,9 +12,12 @@ import (
 func (l lowerer) background(stmt *syntax.Stmt) func(*Shell) int {
 	foreground := *stmt
 	foreground.Background, foreground.Semicolon = false, syntax.Pos{}
-	body, text := l.block(&foreground), parse.Command(&foreground)
+	body, text := l.block(&foreground), l.text.Command(&foreground)
 	return func(sh *Shell) int {
 		sub := sh.subshell()
+		if _, simple := stmt.Cmd.(*syntax.CallExpr); simple {
+			sub.removeTrap(trapErr) // as bash would have replaced the subshell
+		}
 		if !sh.is(optMonitor) {
 			sub.traps.own()["INT"], sub.traps.own()["QUIT"] = "", ""
 			if sub.fds.get(0) == sh.proc.stdin {
@@ -51,7 +52,7 @@ func (l lowerer) coproc(c *syntax.CoprocClause) func(*Shell) int {
 			return 1
 		}
 		sh.fds.get(from).private, sh.fds.get(to).private = true, true
-		j := sh.startJob(sub, body, "coproc "+name+" "+parse.Command(c.Stmt))
+		j := sh.startJob(sub, body, "coproc "+name+" "+l.text.Command(c.Stmt))
 		if j == nil {
 			return 1
 		}

@@ -26,7 +26,7 @@ func (l lowerer) caseClause(c *syntax.CaseClause) func(*Shell) int {
 	}
 	return func(sh *Shell) int {
 		if sh.is(optXtrace) {
-			sh.trace(header(&syntax.Stmt{Cmd: c}))
+			sh.trace((&step{stmt: &syntax.Stmt{Cmd: c}, text: l.text}).header())
 		}
 		sh.debugTrap()
 		text := sh.text(subject)

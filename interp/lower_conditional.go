@@ -53,7 +53,11 @@ func (l lowerer) conditionWord(expr syntax.TestExpr) word {
 func (l lowerer) unaryCondition(op string, expr syntax.TestExpr) func(*Shell) int {
 	w := l.conditionWord(expr)
 	return func(sh *Shell) int {
-		text := sh.text(w)
+		expand := sh.text
+		if op == "-v" {
+			expand = sh.arithmeticText // a subscript is expanded once more
+		}
+		text := expand(w)
 		if sh.is(optXtrace) {
 			sh.trace("[[ " + op + " " + traced(text) + " ]]")
 		}

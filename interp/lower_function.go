@@ -24,14 +24,14 @@ type function struct {
 
 func (l lowerer) function(c *syntax.FuncDecl) func(*Shell) int {
 	body := l.block(c.Body)
-	source := sync.OnceValue(func() string { return parse.Source(c.Body) })
+	source := sync.OnceValue(func() string { return l.text.Statements(body.stmts) })
 	return func(sh *Shell) int {
 		name := c.Name.Value
 		if strings.ContainsAny(name, "$`'\"\\") {
 			sh.warn("`%s': not a valid identifier", name)
 			return 1
 		}
-		f := &function{file: sh.file, line: l.base + int(c.Body.Pos().Line()), body: func() *block { return body }, source: source}
+		f := &function{file: sh.file, line: l.line(c.Body), body: func() *block { return body }, source: source}
 		if old := sh.functions.all[name]; old != nil {
 			if old.attrs&attrReadonly != 0 {
 				sh.warn("%s: readonly function", name)
@@ -51,21 +51,21 @@ func (l lowerer) function(c *syntax.FuncDecl) func(*Shell) int {
 // Its body is nil if the text is anything else, so that no more than a body is ever run.
 func functionFromSource(source, file string, line int) *function {
 	return &function{file: file, line: line, source: func() string { return source }, body: sync.OnceValue(func() *block {
-		stmts, err := parse.All("f() " + source)
-		if err != nil || len(stmts) != 1 {
+		chunk, err := parse.All("f() " + source)
+		if err != nil || len(chunk.Stmts) != 1 {
 			return nil
 		}
-		declaration, ok := stmts[0].Cmd.(*syntax.FuncDecl)
+		declaration, ok := parse.Regroup(chunk.Stmts[0]).Cmd.(*syntax.FuncDecl)
 		if !ok {
 			return nil
 		}
-		return lowerer{line - 1}.block(declaration.Body)
+		return lowerer{line - 1, chunk.Text}.block(declaration.Body)
 	})}
 }
 
 func (f *function) listing(name string) string {
 	if body := f.body(); body != nil {
-		return parse.Function(name, body.stmts[0])
+		return body.text.Function(name, body.stmts[0])
 	}
 	return name + " () " + f.source()
 }

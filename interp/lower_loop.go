@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"gshell/interp/parse"
-
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -77,7 +75,7 @@ func (l lowerer) forClause(c *syntax.ForClause) func(*Shell) int {
 			}
 			sh.step, sh.line = self, line
 			if sh.is(optXtrace) {
-				sh.trace(strings.TrimSuffix(header(self.stmt), ";"))
+				sh.trace(self.header())
 			}
 			sh.debugTrap()
 			assigned = sh.assignLoopVariable(name, items[0])
@@ -92,18 +90,18 @@ func (l lowerer) forClause(c *syntax.ForClause) func(*Shell) int {
 }
 
 // header is the first line of a loop or a case, as traces and BASH_COMMAND show it.
-func header(stmt *syntax.Stmt) string {
-	switch c := stmt.Cmd.(type) {
+func (s *step) header() string {
+	switch c := s.stmt.Cmd.(type) {
 	case *syntax.ForClause:
 		head := *c
 		head.Do = nil
-		return strings.TrimSuffix(parse.Command(&syntax.Stmt{Cmd: &head}), "; do  done")
+		return strings.TrimSuffix(s.text.Command(&syntax.Stmt{Cmd: &head}), "; do  done")
 	case *syntax.CaseClause:
-		return "case " + parse.Source(c.Word) + " in"
+		return "case " + s.text.Of(c.Word) + " in"
 	}
-	plain := *stmt
+	plain := *s.stmt
 	plain.Negated = false
-	return parse.Command(&plain)
+	return s.text.Command(&plain)
 }
 
 func (sh *Shell) assignLoopVariable(name, value string) bool {

@@ -3,13 +3,14 @@ package interp
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
 // pipeline is lowered because the Runner has no PIPESTATUS, and its builtins ignore a closed pipe.
 func (l lowerer) pipeline(stmt *syntax.Stmt) func(*Shell) int {
-	whole := &syntax.Stmt{Cmd: stmt.Cmd, Position: stmt.Position}
+	whole := &syntax.Stmt{Cmd: stmt.Cmd, Position: stmt.Cmd.Pos()}
 	var stages []subshellBody
 	for _, stage := range pipelineStages(whole) {
 		stages = append(stages, l.subshellBody(stage))
@@ -48,6 +49,8 @@ func pipelineStages(stmt *syntax.Stmt) []*syntax.Stmt {
 	return append(stages, pipelineStages(c.Y)...)
 }
 
+const headStart = 20 * time.Millisecond
+
 func (sh *Shell) runStages(stages []subshellBody, forwarding bool) []int {
 	statuses := make([]int, len(stages))
 	last := len(stages) - 1
@@ -58,7 +61,7 @@ func (sh *Shell) runStages(stages []subshellBody, forwarding bool) []int {
 		if i == last && lastpipe {
 			break
 		}
-		sub := sh.stage(stage.stmts[0])
+		sub := sh.stage(stage.block)
 		sub.forwarding = forwarding
 		if lastpipe { // the last stage may move the process
 			sub.folder.physical, sub.folder.current = sub.dir(), false
@@ -82,9 +85,18 @@ func (sh *Shell) runStages(stages []subshellBody, forwarding bool) []int {
 		input = reader
 	}
 
+	run := func(i int) {
+		if i > 0 {
+			// In bash an earlier stage has a head start, so a quick echo is not killed by a reader that has left.
+			input := subs[i].fds.get(0).retain()
+			defer input.release()
+			defer input.feed.await(time.Now().Add(headStart))
+		}
+		statuses[i] = subs[i].runAsSubshell(stages[i])
+	}
 	var running sync.WaitGroup
 	for i := range last {
-		running.Go(func() { statuses[i] = subs[i].runAsSubshell(stages[i]) })
+		running.Go(func() { run(i) })
 	}
 	if lastpipe {
 		sh.disown()
@@ -94,21 +106,24 @@ func (sh *Shell) runStages(stages []subshellBody, forwarding bool) []int {
 	}
 	defer sh.park()()
 	if !lastpipe {
-		statuses[last] = subs[last].runAsSubshell(stages[last])
+		run(last)
 	}
 	running.Wait()
 	return statuses
 }
 
 // stage makes the subshell for one stage. bash fires the traps of a simple command outside it.
-func (sh *Shell) stage(stmt *syntax.Stmt) *Shell {
+func (sh *Shell) stage(b *block) *Shell {
+	stmt := b.stmts[0]
 	if _, simple := stmt.Cmd.(*syntax.CallExpr); !simple {
 		return sh.subshell()
 	}
+	sh.enter(&step{stmt: stmt, text: b.text, line: b.line(stmt)})
 	if sh.debugTrap() {
 		defer sh.disown()
 	}
 	sub := sh.subshell()
+	sub.inPipeline = true
 	sub.removeTrap(trapDebug)
 	sub.removeTrap(trapErr)
 	return sub

@@ -48,7 +48,7 @@ func (l lowerer) simple(stmt *syntax.Stmt) *simpleCommand {
 	case *syntax.LetClause:
 		c.arguments = append(c.arguments, argument{word: constantWord("let")})
 		for _, expr := range cmd.Exprs {
-			text := l.parts(parse.Word(parse.Arithmetic(expr)), unquoted)
+			text := l.detached().parts(parse.Word(parse.Arithmetic(expr)), unquoted)
 			c.arguments = append(c.arguments, argument{word: fieldWord{word: text, whole: true}})
 		}
 	}
@@ -152,12 +152,14 @@ func (c *simpleCommand) run(sh *Shell) int {
 			sh.assignTemporary(a)
 		}
 	}
-	sh.traceCommand(argv)
+	sh.traceCommand(argv, compounds)
 	if sh.flow != flowOn {
 		return sh.status
 	}
 	status := sh.dispatch(&call{argv: argv, compounds: compounds, plan: plan, tail: sh.tail == c.stmt})
-	sh.lastArgument = argv[len(argv)-1]
+	if sh.lastArgument = argv[len(argv)-1]; compounds[len(argv)-1] != nil {
+		sh.lastArgument = strings.TrimRight(sh.lastArgument, "+=")
+	}
 	return status
 }
 

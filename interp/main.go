@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
 	"time"
@@ -48,6 +47,7 @@ func Main(config Config) int {
 	if h != nil {
 		start.Inheritance = h.inheritance
 		sh.proc.follows = h.role != roleFork && sh.proc.parentStop >= 0
+		sh.proc.ignoredAtStart = h.state.list()
 		sh.proc.asDash = h.role == roleDash
 	}
 	if sh.proc.parentStop < 0 {
@@ -56,6 +56,7 @@ func Main(config Config) int {
 	switch {
 	case h != nil && h.role == roleFork:
 		sh.proc.gate = config.NewGate(start)
+		sh.proc.ignoredAtStart = nil // its traps say what it ignores, and it may change them
 		sh.beFork(h.state)
 	case len(args) > 2 && args[1] == innerMark:
 		sh.proc.gate = config.NewGate(start)
@@ -135,13 +136,7 @@ func (sh *Shell) configure(inv *invocation) {
 	}
 	sh.params = operands
 	p.interactive = inv.interactive || inv.stdin && term.IsTerminal(0) && term.IsTerminal(2)
-	for _, sig := range lethal {
-		if signal.Ignored(sig) && !p.interactive {
-			p.ignoredAtStart = append(p.ignoredAtStart, signalName(sig))
-			sh.traps.own()[signalName(sig)] = ""
-			p.signals.ignored |= bit(sig)
-		}
-	}
+	sh.keepIgnoring()
 	sh.initFolder()
 	program := inv.name
 	if !strings.Contains(program, "/") {
@@ -221,6 +216,7 @@ func (sh *Shell) runScript(name string) {
 func (sh *Shell) beLauncher(argv []string, h *handoff) {
 	sh.name = "gshell"
 	sh.initFolder()
+	sh.keepIgnoring()
 	sh.proc.forked, sh.proc.launching = true, true
 	c := &call{argv: argv, replaces: true}
 	if h != nil && h.role == roleLimited && len(argv) > 1 {

@@ -96,10 +96,12 @@ func (sh *Shell) launch(l *launch, c *call, replace bool, permit *Permit) (statu
 	if err != nil {
 		return 0, err
 	}
+	sh.restore(c.undo) // the redirections were the program's alone
+	c.undo = nil
 	result := sh.await(pid, standsIn || sh.forwarding)
 	if result.Signaled() && standsIn {
 		sh.proc.death = result.Signal()
-	} else {
+	} else if !sh.inPipeline {
 		sh.reportDeath(pid, result, strings.Join(c.argv, " "))
 	}
 	return statusFrom(result), nil

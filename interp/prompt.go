@@ -39,7 +39,7 @@ func (sh *Shell) expandPrompt(source string) string {
 		return b.String()
 	}
 	status := sh.status
-	text := sh.text(lowerer{sh.line - 1}.parts(parse.Document(b.String()), doubleQuoted))
+	text := sh.text(sh.lowerer().parts(parse.Document(b.String()), doubleQuoted))
 	if sh.flow == flowOn {
 		sh.status = status
 	}

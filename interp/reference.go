@@ -43,7 +43,7 @@ func (sh *Shell) parseReference(text string) (ref reference, ok bool) {
 	if indexed {
 		ref.subscript = subscript[:len(subscript)-1]
 		if strings.ContainsAny(ref.subscript, "$`'\"\\") {
-			ref.subscript, ref.literal = sh.text(lowerer{sh.line - 1}.subscript(ref.subscript)), true
+			ref.subscript, ref.literal = sh.text(sh.lowerer().subscript(ref.subscript)), true
 		}
 	}
 	return ref, true

@@ -30,6 +30,7 @@ type Shell struct {
 
 	substStatus int               // of the current command's last $(…), or -1
 	builtin     string            // the running builtin, for messages
+	writeFailed bool              // its output was lost
 	compounds   map[int][]element // array values among its arguments, by position
 	planned     []redirection     // of the command that the gate is asked about
 	question    Command
@@ -37,6 +38,7 @@ type Shell struct {
 	temporary   []int // descriptors of process substitutions, closed with their command
 	tail        *syntax.Stmt
 	forwarding  bool // signals for this process go on to its programs
+	inPipeline  bool // it is a stage that bash would have replaced with its program
 	exiting     bool // the EXIT trap has begun
 
 	expressionDepth int
@@ -185,7 +187,6 @@ func (sh *Shell) fatal(format string, args ...any) {
 	}
 	sh.abandon(format, args...)
 	if sh.proc.interactive && sh.level == 0 {
-		sh.flow = flowInterrupt
 		return
 	}
 	sh.flow = flowExit

@@ -3,6 +3,7 @@ package interp
 import (
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -199,6 +200,23 @@ func (sh *Shell) applyTraps() {
 	defer s.mu.Unlock()
 	sh.proc.dispose(ignored, s.ignored&^ignored|trapped&^s.trapped)
 	s.trapped, s.ignored, s.cleansUp = trapped, ignored, cleansUp
+}
+
+// keepIgnoring makes traps, which cannot be changed, of the signals that the shell was started ignoring.
+func (sh *Shell) keepIgnoring() {
+	p := sh.proc
+	for _, sig := range lethal {
+		if signal.Ignored(sig) {
+			p.ignoredAtStart = append(p.ignoredAtStart, signalName(sig))
+		}
+	}
+	if p.interactive {
+		p.ignoredAtStart = slices.DeleteFunc(p.ignoredAtStart, func(name string) bool { return name != "HUP" })
+	}
+	for _, name := range p.ignoredAtStart {
+		sh.traps.own()[name] = ""
+	}
+	sh.applyTraps()
 }
 
 func (sh *Shell) trapBits() (trapped, ignored uint64) {

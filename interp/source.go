@@ -54,7 +54,7 @@ func (sh *Shell) interpret(lines func(bool) string, firstLine int, label string,
 		if exhausted != nil && exhausted() && !r.Pending() {
 			sh.tail = lastCommand(chunk.Stmts)
 		}
-		status = sh.run(lowerer{chunk.Line}.block(chunk.Stmts...))
+		status = sh.run(chunkBlock(chunk))
 		if sh.flow == flowAbandon && sh.is(optErrexit) && sh.tested == 0 {
 			sh.flow = flowExit
 		} else if sh.flow == flowAbandon && sh.level == 0 {

@@ -40,13 +40,13 @@ func (sh *Shell) collectStops() {
 	p.mu.Lock()
 	message := ""
 	if p.ownStop >= 0 {
-		message = readStop(p.ownStop)
+		message = readWhole(p.ownStop)
 	}
 	if message != "" {
 		// The descriptor stays open: another stage may be handing it to a child.
 		p.usedStops, p.ownStop = append(p.usedStops, p.ownStop), -1
 	}
-	above := p.follows && readStop(p.parentStop) != ""
+	above := p.follows && readWhole(p.parentStop) != ""
 	p.follows = p.follows && !above
 	p.mu.Unlock()
 	if above {

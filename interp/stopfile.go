@@ -32,15 +32,15 @@ func ReportStop(fd int, message string) bool {
 	if unix.FcntlFlock(uintptr(fd), unix.F_GETLK, &lock) != nil || lock.Type == unix.F_UNLCK {
 		return false
 	}
-	if readStop(fd) != "" {
+	if readWhole(fd) != "" {
 		return true
 	}
 	_, err := unix.Pwrite(fd, []byte(message), 0)
 	return err == nil
 }
 
-// readStop returns the message in a stop file, if there is one.
-func readStop(fd int) string {
+// readWhole returns what an unnamed file holds, without moving its shared offset.
+func readWhole(fd int) string {
 	var st unix.Stat_t
 	if unix.Fstat(fd, &st) != nil || st.Size == 0 {
 		return ""

@@ -30,13 +30,22 @@ func (sh *Shell) trace(text string) {
 	_ = sh.write(fd, prefix+text+"\n") // a trace never fails its command
 }
 
-func (sh *Shell) traceCommand(argv []string) {
+func (sh *Shell) traceCommand(argv []string, compounds map[int][]element) {
 	if !sh.is(optXtrace) {
 		return
 	}
 	words := make([]string, len(argv))
 	for i, arg := range argv {
-		if words[i] = quote.Word(arg); quote.HasSpecial(arg) {
+		if elements := compounds[i]; elements != nil {
+			items := make([]string, len(elements))
+			for j, e := range elements {
+				if items[j] = quote.Single(e.value); e.keyed {
+					items[j] = "[" + quote.Single(e.key) + "]=" + items[j]
+				}
+			}
+			sh.trace(arg + "(" + strings.Join(items, " ") + ")")
+			words[i] = strings.TrimRight(arg, "+=")
+		} else if words[i] = quote.Word(arg); quote.HasSpecial(arg) {
 			words[i] = quote.Single(arg)
 		}
 	}

@@ -2,7 +2,6 @@ package interp
 
 import (
 	"cmp"
-	"hash/fnv"
 	"maps"
 	"slices"
 	"strconv"
@@ -203,11 +202,12 @@ func (v *variable) tableKeys() []string {
 		bucket, order int
 	}
 	all := make([]placed, 0, len(v.table))
-	hash := fnv.New32()
 	for key, e := range v.table {
-		hash.Reset()
-		hash.Write([]byte(key))
-		all = append(all, placed{key, int(hash.Sum32() % buckets), e.order})
+		hash := uint32(2166136261)
+		for i := range len(key) {
+			hash = hash*16777619 ^ uint32(int8(key[i])) // unlike in hash/fnv, a char has a sign
+		}
+		all = append(all, placed{key, int(hash % buckets), e.order})
 	}
 	slices.SortFunc(all, func(a, b placed) int { return cmp.Or(a.bucket-b.bucket, b.order-a.order) })
 	keys := make([]string, len(all))

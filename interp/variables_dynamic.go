@@ -94,7 +94,7 @@ func (sh *Shell) currentCommand() *variable {
 	if sh.step == nil {
 		return textVariable("")
 	}
-	return textVariable(header(sh.step.stmt))
+	return textVariable(sh.step.header())
 }
 
 func (sh *Shell) functionNames() *variable {

@@ -109,7 +109,7 @@ func (l lowerer) parts(parts []syntax.WordPart, q quoting) word {
 				text, _ := quote.ANSI.Decode(p.Value)
 				w = append(w, &literal{text: text, quoted: true})
 			case quoted: // within double quotes they are ordinary characters
-				w = append(w, l.parts(parse.Document("'"+p.Value+"'"), q)...)
+				w = append(w, l.detached().parts(parse.Document("'"+p.Value+"'"), q)...)
 			default:
 				w = append(w, &literal{text: p.Value, quoted: true})
 			}
@@ -127,7 +127,7 @@ func (l lowerer) parts(parts []syntax.WordPart, q quoting) word {
 		case *syntax.ArithmExp:
 			w = append(w, &arithmeticExpansion{l.arithmetic(p.X), quoted})
 		case *syntax.ExtGlob:
-			w = append(w, l.parts(parse.Word(p.Op.String()+p.Pattern.Value+")"), q)...)
+			w = append(w, l.detached().parts(parse.Word(p.Op.String()+p.Pattern.Value+")"), q)...)
 		}
 	}
 	return w

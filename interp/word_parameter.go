@@ -13,10 +13,11 @@ import (
 
 // A parameter is $name or ${…}.
 type parameter struct {
-	node   *syntax.ParamExp
-	name   string
-	bare   bool
-	quoted bool
+	node    *syntax.ParamExp
+	name    string
+	bare    bool
+	special bool
+	quoted  bool
 
 	subscript   word
 	all         string // "@" or "*" in place of a subscript
@@ -30,6 +31,7 @@ func (l lowerer) parameter(node *syntax.ParamExp, q quoting) *parameter {
 		p.name = node.Param.Value
 	}
 	p.bare = p.bare && p.name != "@" && p.name != "*"
+	p.special = isSpecial(p.name)
 	if node.Index != nil {
 		if text := parse.Arithmetic(node.Index); text == "@" || text == "*" {
 			p.all = text
@@ -41,7 +43,8 @@ func (l lowerer) parameter(node *syntax.ParamExp, q quoting) *parameter {
 	case node.Slice != nil:
 		p.operand, p.replacement = l.arithmetic(node.Slice.Offset), l.arithmetic(node.Slice.Length)
 	case node.Repl != nil:
-		p.operand, p.replacement = l.word(node.Repl.Orig, unquoted), l.word(node.Repl.With, unquoted)
+		pattern, replacement := parse.Replacement(node)
+		p.operand, p.replacement = l.parts(pattern, unquoted), l.parts(replacement, unquoted)
 	case node.Exp == nil:
 	case !tests(node.Exp.Op):
 		p.operand = l.word(node.Exp.Word, unquoted)
@@ -55,7 +58,7 @@ func (l lowerer) parameter(node *syntax.ParamExp, q quoting) *parameter {
 	return p
 }
 
-func (l lowerer) subscript(text string) word { return l.parts(parse.Word(text), unquoted) }
+func (l lowerer) subscript(text string) word { return l.detached().parts(parse.Word(text), unquoted) }
 
 // tests reports whether op is one of - + = ?, with or without a colon.
 func tests(op syntax.ParExpOperator) bool {
@@ -73,7 +76,7 @@ type value struct {
 
 func (p *parameter) expand(e *expansion) {
 	sh := e.sh
-	if p.bare {
+	if p.bare && !p.special {
 		if v := sh.vars.find(p.name); v != nil && v.set && v.plain() {
 			e.addValue(v.text, p.quoted)
 			return
@@ -115,7 +118,10 @@ func (p *parameter) fetch(sh *Shell) value {
 		names := slices.DeleteFunc(sh.vars.names(), func(name string) bool {
 			return !strings.HasPrefix(name, p.name) || !sh.lookup(name).set
 		})
-		return value{list: names, all: p.node.Names.String(), set: true}
+		if p.node.Names == syntax.NamesPrefix {
+			return value{text: strings.Join(names, sh.ifs().first()), set: true}
+		}
+		return value{list: names, all: "@", set: true}
 	case p.all != "" && p.node.Exp == nil && p.node.Repl == nil && p.node.Slice == nil:
 		return value{list: sh.lookup(sh.follow(ref).name).keys(), all: p.all, set: true}
 	}

@@ -21,6 +21,9 @@ func (l lowerer) commandSubstitution(c *syntax.CmdSubst, quoted bool) part {
 			return &commandSubstitution{file: l.word(r.Word, unquoted), quoted: quoted}
 		}
 	}
+	if c.Backquotes { // their text has a layer of backslashes more
+		l = l.detached()
+	}
 	return &commandSubstitution{body: l.subshellBody(c.Stmts...), quoted: quoted}
 }
 

@@ -23,14 +23,14 @@ func (r *Reader) mayHaveExtglob() bool {
 	}
 }
 
-// separateNegation turns the command !(…) into ! (…).
+// separateNegation turns the command or condition !(…) into ! (…).
 func (r *Reader) separateNegation(stmts []*syntax.Stmt) bool {
 	if !r.mayHaveExtglob() {
 		return false
 	}
 	for node := range nodes(stmts) {
-		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-			if group, ok := call.Args[0].Parts[0].(*syntax.ExtGlob); ok && group.Op == syntax.GlobExcept {
+		for _, word := range leadingWords(node) {
+			if group, ok := word.Parts[0].(*syntax.ExtGlob); ok && group.Op == syntax.GlobExcept {
 				at := offset(group.Pos()) + 1
 				r.splice(at, at, " ")
 				return true
@@ -38,6 +38,27 @@ func (r *Reader) separateNegation(stmts []*syntax.Stmt) bool {
 		}
 	}
 	return false
+}
+
+// leadingWords returns those of a node's words that stand where a command or a condition begins.
+func leadingWords(node syntax.Node) (words []*syntax.Word) {
+	var conditions []syntax.TestExpr
+	switch node := node.(type) {
+	case *syntax.CallExpr:
+		return node.Args[:min(len(node.Args), 1)]
+	case *syntax.TestClause:
+		conditions = append(conditions, node.X)
+	case *syntax.BinaryTest:
+		if node.Op == syntax.AndTest || node.Op == syntax.OrTest {
+			conditions = append(conditions, node.X, node.Y)
+		}
+	}
+	for _, condition := range conditions {
+		if word, ok := condition.(*syntax.Word); ok {
+			words = append(words, word)
+		}
+	}
+	return words
 }
 
 func (r *Reader) refuseExtglob(stmts []*syntax.Stmt) (err error) {

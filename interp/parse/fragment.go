@@ -37,6 +37,30 @@ func document(text string) *syntax.Word {
 	return word
 }
 
+// Replacement returns the two halves of ${x/pattern/replacement}. After // the
+// pattern may begin with a slash, which the parser takes for its end.
+func Replacement(p *syntax.ParamExp) (pattern, replacement []syntax.WordPart) {
+	if p.Repl.With != nil {
+		replacement = p.Repl.With.Parts
+	}
+	if p.Repl.Orig != nil {
+		return p.Repl.Orig.Parts, replacement
+	}
+	if !p.Repl.All || replacement == nil && p.Index == nil && offset(p.Rbrace)-offset(p.Param.End()) == len("//") {
+		return nil, replacement
+	}
+	pattern = []syntax.WordPart{&syntax.Lit{Value: "/"}}
+	for i, part := range replacement {
+		if lit, ok := part.(*syntax.Lit); ok {
+			if before, after, found := strings.Cut(lit.Value, "/"); found && !strings.HasSuffix(before, `\`) {
+				return append(pattern, &syntax.Lit{Value: before}), append([]syntax.WordPart{&syntax.Lit{Value: after}}, replacement[i+1:]...)
+			}
+		}
+		pattern = append(pattern, part)
+	}
+	return pattern, nil
+}
+
 // Arithmetic returns the text of an expression or subscript, since bash expands
 // that as text before it gives it any structure.
 func Arithmetic(expr syntax.ArithmExpr) string {

@@ -6,31 +6,24 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Source returns text that parses back to node, with its lines where they were.
-func Source(node syntax.Node) string {
-	var b strings.Builder
-	// Printing to memory fails only for a kind of node that callers never pass.
-	_ = syntax.NewPrinter(syntax.SpaceRedirects(true), syntax.Indent(4)).Print(&b, node)
-	return b.String()
-}
-
 // Function lays a function out as declare -f does. Harnesses cut its listing by line.
-func Function(name string, body *syntax.Stmt) string {
-	var p printer
+func (t Text) Function(name string, body *syntax.Stmt) string {
+	p := printer{text: t}
 	p.function(name, body)
 	p.flushDocuments()
 	return strings.TrimSuffix(p.String(), "\n")
 }
 
 // Command lays a statement out as jobs and BASH_COMMAND show it.
-func Command(stmt *syntax.Stmt) string {
-	p := printer{inline: true}
+func (t Text) Command(stmt *syntax.Stmt) string {
+	p := printer{text: t, inline: true}
 	p.command(stmt)
 	return p.String()
 }
 
 type printer struct {
 	strings.Builder
+	text      Text
 	depth     int
 	inline    bool
 	documents []*syntax.Redirect // here-documents whose bodies follow the current line
@@ -44,22 +37,12 @@ func (p *printer) put(texts ...string) {
 
 func (p *printer) flushDocuments() {
 	for _, r := range p.documents {
-		if r.Hdoc == nil {
-			p.put("\n", delimiter(r.Word))
-			continue
-		}
-		_, body, _ := strings.Cut(Source(&syntax.Stmt{Redirs: []*syntax.Redirect{{Op: syntax.Hdoc, Word: r.Word, Hdoc: r.Hdoc, ClosePos: r.ClosePos}}}), "\n")
-		body = strings.TrimSuffix(strings.TrimSuffix(body, "\n"), delimiter(r.Word))
-		p.put("\n", strings.TrimRight(body, "\t"), delimiter(r.Word))
+		p.put("\n", p.text.document(r))
 	}
 	if len(p.documents) > 0 {
 		p.put("\n")
 	}
 	p.documents = nil
-}
-
-func delimiter(word *syntax.Word) string {
-	return strings.NewReplacer(`\`, "", `'`, "", `"`, "").Replace(Source(word))
 }
 
 func (p *printer) newline() {
@@ -96,6 +79,12 @@ func (p *printer) list(stmts []*syntax.Stmt) {
 
 // body prints an indented list and the word that closes it.
 func (p *printer) body(stmts []*syntax.Stmt, terminated bool, closer string) {
+	if len(stmts) == 0 && !p.inline {
+		p.put("\n")
+		p.newline()
+		p.put(closer)
+		return
+	}
 	p.depth++
 	p.newline()
 	p.list(stmts)
@@ -134,19 +123,19 @@ func (p *printer) words(words []*syntax.Word, separator string) {
 		if i > 0 {
 			p.put(separator)
 		}
-		p.put(Source(word))
+		p.put(p.text.Of(word))
 	}
 }
 
 func (p *printer) command(stmt *syntax.Stmt) {
-	if stmt.Negated {
+	if stmt = Regroup(stmt); stmt.Negated {
 		p.put("! ")
 	}
 	switch c := stmt.Cmd.(type) {
 	case nil:
 	case *syntax.CallExpr:
 		for i, assign := range c.Assigns {
-			p.put(Source(assign))
+			p.put(p.text.Of(assign))
 			if i+1 < len(c.Assigns) || len(c.Args) > 0 {
 				p.put(" ")
 			}
@@ -193,8 +182,14 @@ func (p *printer) command(stmt *syntax.Stmt) {
 		if c.Stmt != nil {
 			p.command(c.Stmt)
 		}
+	case *syntax.CoprocClause:
+		p.put("coproc ")
+		if c.Name != nil {
+			p.put(p.text.Of(c.Name), " ")
+		}
+		p.command(c.Stmt)
 	default:
-		p.put(Source(c))
+		p.put(p.text.Of(c))
 	}
 	for i, r := range stmt.Redirs {
 		if i > 0 || stmt.Cmd != nil {
@@ -241,7 +236,7 @@ func (p *printer) forClause(c *syntax.ForClause) {
 }
 
 func (p *printer) caseClause(c *syntax.CaseClause) {
-	p.put("case ", Source(c.Word), " in ")
+	p.put("case ", p.text.Of(c.Word), " in ")
 	p.depth++
 	for _, item := range c.Items {
 		p.newline()
@@ -268,5 +263,5 @@ func (p *printer) redirection(r *syntax.Redirect) {
 	default:
 		p.put(" ")
 	}
-	p.put(Source(r.Word))
+	p.put(p.text.Of(r.Word))
 }

@@ -30,6 +30,7 @@ type Reader struct {
 	parser *syntax.Parser
 	text   []byte // masked source that has been taken but is in no chunk yet
 	fed    int    // how much of text the parser has seen
+	whole  bool   // all of the source is one chunk
 	masked bool
 	ended  bool
 	added  int // lines that aliases have put into text
@@ -39,6 +40,7 @@ type Reader struct {
 // A Chunk is the statements of one complete line.
 type Chunk struct {
 	Stmts []*syntax.Stmt
+	Text  Text
 	Line  int // add it to a node's line to get the line in the source
 }
 
@@ -82,8 +84,8 @@ func (r *Reader) Next() (Chunk, error) {
 			unmaskTree(stmt)
 		}
 	}
-	chunk := Chunk{stmts, r.Line}
-	r.Line += strings.Count(string(r.text[:r.fed]), "\n") - r.added
+	chunk := Chunk{stmts, Text(r.text[:r.fed]), r.Line}
+	r.Line += strings.Count(string(chunk.Text), "\n") - r.added
 	r.added = 0
 	r.splice(0, r.fed, "")
 	return chunk, err
@@ -128,6 +130,13 @@ func (r *Reader) parse() ([]*syntax.Stmt, error) {
 		r.parser = syntax.NewParser()
 	}
 	r.fed = 0
+	if r.whole {
+		file, err := r.parser.Parse(feeder{r}, "")
+		if err != nil {
+			return nil, err
+		}
+		return file.Stmts, nil
+	}
 	var last []*syntax.Stmt
 	for stmts, err := range r.parser.InteractiveSeq(feeder{r}) {
 		if err != nil {
@@ -152,17 +161,12 @@ func (r *Reader) splice(from, to int, with string) {
 	}
 }
 
-// All parses the whole of text.
-func All(text string) ([]*syntax.Stmt, error) {
-	r := Reader{Source: Lines(text), Extglob: true}
-	var stmts []*syntax.Stmt
-	for {
-		chunk, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			return stmts, nil
-		} else if err != nil {
-			return nil, err
-		}
-		stmts = append(stmts, chunk.Stmts...)
+// All parses the whole of text as one chunk.
+func All(text string) (Chunk, error) {
+	r := Reader{Source: Lines(text), Extglob: true, whole: true}
+	chunk, err := r.Next()
+	if errors.Is(err, io.EOF) {
+		err = nil
 	}
+	return chunk, err
 }

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 // time. The operand is the expansion's original text.
 const BadSubstitution = "_gshell_bad_substitution"
 
+// AppendsElement ends the subscript of an array's element that was written [key]+=value.
+const AppendsElement = "${_gshell_appends-}"
+
 // maxRepairs is how many constructs before an error are tried.
 const maxRepairs = 8
 
@@ -28,10 +32,16 @@ func (r *Reader) repair(err error) bool {
 		return true
 	}
 	failed := min(offset(pos), len(r.text)-1)
+	if equals := bytes.IndexByte(r.text[max(failed, 0):], '='); reason == "invalid var name" && equals >= 0 {
+		// The argument of a declaration need not be an assignment: export a-b=1.
+		r.masked = true
+		r.splice(failed+equals, failed+equals+1, maskAll("=", ""))
+		return true
+	}
 	tried := 0
 	for at := min(failed+1, len(r.text)-1); at >= 0 && tried < maxRepairs; at-- {
 		from, to, with := r.mend(at)
-		if with == "" || to < failed || with == string(r.text[from:to]) {
+		if with == "" || to < failed && !strings.Contains(with, maskAll(AppendsElement, "")) || with == string(r.text[from:to]) {
 			continue
 		}
 		tried++
@@ -58,8 +68,12 @@ func (r *Reader) mend(at int) (from, to int, with string) {
 		if end < 0 {
 			break
 		}
-		if end+1 == len(r.text) || r.text[end+1] != ')' {
-			return at, end + 1, " " + string(r.text[at:end+1]) // two subshells
+		if r.opensSubshell(at) {
+			inner := at
+			for ; r.opensSubshell(inner); inner++ {
+				with += " ("
+			}
+			return at, end + 1, with + string(r.text[inner:end+1])
 		}
 		keep := ""
 		if strings.HasSuffix(strings.TrimRight(before, "( \t"), "for") {
@@ -67,8 +81,16 @@ func (r *Reader) mend(at int) (from, to int, with string) {
 		}
 		return at, end + 1, "(" + opaque(string(r.text[at+1:end]), keep) + ")"
 	case c == '[' && before != "" && (isNameByte(before[len(before)-1]) || strings.ContainsAny(before[len(before)-1:], "$( \t\n")):
-		if end := r.closing(at, ']'); end >= 0 {
-			return at, end + 1, "[" + opaque(string(r.text[at+1:end]), "") + "]"
+		end := r.closing(at, ']')
+		if end < 0 {
+			break
+		}
+		inside := string(r.text[at+1 : end])
+		if !isNameByte(before[len(before)-1]) && bytes.HasPrefix(r.text[end:], []byte("]+=")) {
+			return at, end + 2, "[" + opaque(inside+AppendsElement, "") + "]"
+		}
+		if inside != "" {
+			return at, end + 1, "[" + opaque(inside, "") + "]"
 		}
 	case c == '{' && strings.HasSuffix(before, "$"):
 		if end := r.closing(at, '}'); end >= 0 {
@@ -79,11 +101,19 @@ func (r *Reader) mend(at int) (from, to int, with string) {
 			body := strings.NewReplacer(`\\`, `\`, "\\`", "`", `\$`, "$").Replace(string(r.text[at+1 : end]))
 			return at, end + 1, "$(builtin eval " + quote.Single(body) + ")"
 		}
-	case c == '=':
-		// The argument of a declaration need not be an assignment: export a-b=1.
-		return at, at + 1, maskAll("=", "")
+	case bytes.HasPrefix(r.text[at:], []byte("! ! ")):
+		return at, at + 3, "   "
 	}
 	return 0, 0, ""
+}
+
+// opensSubshell reports whether text[at], the second of two parentheses, is closed apart from the first.
+func (r *Reader) opensSubshell(at int) bool {
+	if r.text[at] != '(' {
+		return false
+	}
+	end := r.closing(at, ')')
+	return end >= 0 && (end+1 == len(r.text) || r.text[end+1] != ')')
 }
 
 // opaque is arithmetic that the parser reads as one operand.
@@ -95,6 +125,9 @@ func opaque(text, keep string) string {
 }
 
 func mendParameter(inside string) string {
+	if len(inside) > 2 && inside[0] == '#' && strings.IndexByte("#%/:", inside[1]) >= 0 {
+		return "{" + BadSubstitution + "?" + maskAll("gshell does not support operators on $#: ${"+inside+"}", "") + "}"
+	}
 	name, slice, ok := strings.Cut(inside, ":")
 	if ok && slice != "" && strings.IndexByte("-=?+", slice[0]) < 0 && !strings.ContainsAny(name, "#%/ ") && slice != maskAll(slice, ":") {
 		offset, length, limited := strings.Cut(slice, ":")
