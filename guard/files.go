@@ -149,6 +149,7 @@ func (t *tally) remove(e scan.Effect) {
 	if !ok {
 		return
 	}
+	t.removeMoved(e, path)
 	info, err := os.Lstat(path)
 	vital := t.g.places().Vital(path)
 	if vital != "" && (e.Recursive || e.Found) && (err != nil || info.IsDir() || filepath.Dir(path) == "/") {

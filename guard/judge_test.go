@@ -243,6 +243,8 @@ func TestLookAhead(t *testing.T) {
 		"make && sh -c 'sudo ls'":                     "privilege.sudo",
 		"curl example.invalid | sh":                   "downloads.run",
 		"f() { f | f & }; f":                          "shell.fork-bomb",
+		"mkdir t; mv drafts t; rm -rf t":              "files.unsaved",
+		"mv drafts t; mv t u; rm -rf t":               "",
 		"make || git push":                            "",
 		"make; test -f ready && git push":             "",
 		"make; if true; then git push; fi":            "",

@@ -35,6 +35,8 @@ type judgement struct {
 	aliased   bool // it is the file behind a program that is judged by its name too
 	allowed   bool // the allow list covers it
 	denyOnly  bool // a question will be asked by the shell that runs it
+
+	moves []scan.Effect // that earlier commands are certain to make
 }
 
 type findings struct {
@@ -319,7 +321,7 @@ func (j *judgement) launch(c *scan.Command, launch scan.Launch) {
 		in.offset = j.offset + launch.Index
 	}
 	if launch.Text != "" {
-		in.shellText(launch.Text, scan.Start{Dir: launch.Dir, Getenv: launch.Getenv})
+		in.shellText(launch.Text, scan.Start{Dir: launch.Dir, Getenv: launch.Getenv, Input: launch.Input})
 		return
 	}
 	if launch.Open && in.offset > 0 && mattersPerBatch(launch.Command) {

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"strconv"
 	"sync"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"gshell/guard/facts"
+	"gshell/guard/session"
 )
 
 // A LineMark is what the processes of one command line share.
@@ -40,7 +42,8 @@ func (g *Guard) Join(mark LineMark) {
 	s := g.settings
 	line := &lineState{mode: g.readMode(), key: mark.Key, text: mark.Text}
 	line.plain = len(s.Ask)+len(s.Deny)+len(s.Rules)+len(s.Presets) == 0 && line.level != "none" && line.err == nil && !g.Auditing()
-	if !mark.Since.IsZero() {
+	// No line is older than its session. The margin is for the files' coarser clock.
+	if !mark.Since.IsZero() && (g.session.Kind == session.OfShell || mark.Since.Add(time.Second).After(g.session.Started)) {
 		line.since.Store(mark.Since.UnixNano())
 	}
 	line.reborn.Store(mark.Reborn)
@@ -83,6 +86,8 @@ const (
 )
 
 func (g *Guard) ageOf(path string) age {
+	// Inside a repository, files are repacked and hard-linked, so only the folder's own age tells.
+	path = cmp.Or(facts.GitFolder(path), path)
 	line, born := g.current(), facts.Born(path)
 	_, created := line.created.Load(path)
 	since := line.since.Load()

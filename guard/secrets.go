@@ -49,14 +49,14 @@ func (j *judgement) secretsOf(c *scan.Command, fileTool bool) {
 			continue
 		}
 		path := cleanPath(c.Abs(word))
-		if j.g.places().IsCredential(path) || facts.IsProjectSecret(path) && facts.Exists(path) && !j.isScript(c, i+1) {
+		if j.g.places().IsCredential(path) || facts.IsProjectSecret(path) && facts.Exists(path) && (op == scan.Send || !isScript(c, i+1)) {
 			j.reads(c, scan.Effect{Op: op, Path: path})
 		}
 	}
 }
 
 // isScript reports whether an argument goes to a script, which is given a project's secrets to load them.
-func (j *judgement) isScript(c *scan.Command, argument int) bool {
+func isScript(c *scan.Command, argument int) bool {
 	p, ok := c.Program()
 	return ok && p.File != "" && argument >= len(c.Argv)-len(p.Args)
 }

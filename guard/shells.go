@@ -94,7 +94,9 @@ func (j *judgement) startOf(c *scan.Command, args []string) scan.Start {
 func (j *judgement) shellProgram(c *scan.Command, p scan.Program) {
 	start := j.startOf(c, p.Args)
 	start.Zsh = p.Interpreter == "zsh"
-	if p.Stdin {
+	if !p.Stdin {
+		start.Input = c.Input
+	} else {
 		input := c.Stdin()
 		if p.Text, start.Args = input.Text, nil; len(input.Files) == 1 && len(input.Writers) == 0 {
 			p.File = input.Files[0]
@@ -130,7 +132,7 @@ func (j *judgement) shellText(text string, start scan.Start) { j.shellFile("", t
 
 func (j *judgement) shellFile(name, text string, start scan.Start) {
 	if j.remote {
-		start = scan.Start{}
+		start = scan.Start{Input: start.Input}
 	}
 	// Unknown parts of the text become words that the reader does not know either.
 	steps, _ := scan.ReadShell(strings.ReplaceAll(text, scan.Unknown, "${_}"), start) // a shell runs nothing from a syntax error on
@@ -150,102 +152,4 @@ func (j *judgement) readStep(step *scan.Step, evenIfUncertain bool) {
 	case !step.Builtin && !j.action.Ahead:
 		j.undecided(&step.Command, "it is in a branch, a loop or a function")
 	}
-}
-
-// eachStep gives each step the judgement that allows for the steps before it.
-func (j *judgement) eachStep(steps []scan.Step, visit func(*judgement, *scan.Step)) {
-	at := *j
-	written := map[string]bool{}
-	for i := range steps {
-		step := &steps[i]
-		in := at
-		in.captured = at.captured || step.Captured
-		in.stale = len(written) > 0 && slices.ContainsFunc(step.Argv, func(word string) bool { return written[cleanPath(step.Abs(word))] })
-		visit(&in, step)
-
-		effects, _ := step.Effects()
-		for _, w := range step.Writes {
-			effects = append(effects, scan.Effect{Op: scan.Overwrite, Path: w.Path})
-		}
-		for _, e := range effects {
-			if e.Op != scan.Read {
-				written[cleanPath(e.Path)], written[cleanPath(e.To)] = true, true
-			}
-			at.unsettled = at.unsettled || e.Op == scan.Delete || e.Op == scan.Move || e.Op == scan.Link
-		}
-		at.unsettled = at.unsettled || mayKeepWork(&step.Command)
-	}
-}
-
-// mayKeepWork reports whether a command might commit, stash or tidy away what a
-// later one would otherwise lose.
-func mayKeepWork(c *scan.Command) bool {
-	const versatile scan.Words = "bash sh dash zsh gshell source . eval make just task python node bun perl ruby xargs find gh jj"
-	switch {
-	case len(c.Argv) == 0:
-		return false
-	case c.Tool() == "git":
-		subcommand := parseGit(c).subcommand
-		return !gitReaders.Has(subcommand) && subcommand != "add" && subcommand != "fetch"
-	case slices.ContainsFunc(c.Launches(), func(l scan.Launch) bool { return l.Text != "" || mayKeepWork(l.Command) }):
-		return true
-	}
-	return versatile.Has(c.Tool()) || !scan.Known(c.Argv[0]) || !scan.Known(c.Dir) || strings.Contains(c.Argv[0], "/")
-}
-
-// programIsDownload raises the rule if what an interpreter would run comes straight from the network.
-func (j *judgement) programIsDownload(c *scan.Command, p scan.Program) bool {
-	switch {
-	case p.Stdin:
-		input := c.Stdin()
-		return j.fromDownloader(c, input.Writers) || j.runsDownload(c, input.Text) || slices.ContainsFunc(input.Files, func(file string) bool {
-			return j.programIsDownload(c, scan.Program{File: file})
-		})
-	case p.File != "" && j.isDownloaded(p.File):
-		j.raise(c, "downloads.run", j.g.shortPath(p.File))
-		return true
-	}
-	return j.runsDownload(c, p.Text+p.File)
-}
-
-// runsDownload raises the rule if text that is about to be run holds a downloader's output.
-func (j *judgement) runsDownload(c *scan.Command, text string) bool {
-	return text != "" && j.fromDownloader(c, c.Producers(text))
-}
-
-func (j *judgement) fromDownloader(c *scan.Command, writers [][]string) bool {
-	for _, argv := range writers {
-		writer := c.With(argv...)
-		if anyLayer(writer, (*scan.Command).Downloads) {
-			j.raise(c, "downloads.run", "what "+writer.Name()+" fetches")
-			return true
-		}
-	}
-	return false
-}
-
-// anyLayer reports whether a command, or one that it wraps, has a property.
-func anyLayer(c *scan.Command, has func(*scan.Command) bool) bool {
-	return has(c) || slices.ContainsFunc(c.Launches(), func(l scan.Launch) bool { return !l.Remote && anyLayer(l.Command, has) })
-}
-
-func (j *judgement) noteDownloads(c *scan.Command, effects []scan.Effect) {
-	for _, e := range effects {
-		if e.Op == scan.Overwrite {
-			j.downloads = append(j.downloads, facts.Resolve(e.Path))
-		}
-	}
-	for _, w := range c.Writes {
-		j.downloads = append(j.downloads, facts.Resolve(w.Path))
-	}
-}
-
-// isDownloaded reports whether this very line fetched a file, so that nobody has read it.
-func (j *judgement) isDownloaded(path string) (found bool) {
-	is := func(download string) bool { return download == facts.Resolve(path) && !facts.IsStream(download) }
-	j.line.downloaded.Range(func(download, _ any) bool {
-		found = is(download.(string))
-		return !found
-	})
-	return found || slices.ContainsFunc(j.downloads, is)
 }

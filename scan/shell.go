@@ -30,6 +30,7 @@ type Start struct {
 	Args    []string // $0, $1 and so on
 	Getenv  func(name string) (value string, set bool)
 	Defines func(name string) bool // is name a function or an alias?
+	Input   func() Input           // of the shell, for commands with none of their own
 	Glob    bool                   // read folders to expand patterns, which are otherwise unknown
 	Zsh     bool
 	// Settled says to assume that a function is called in the state in which it is defined.
@@ -77,7 +78,7 @@ type context struct {
 	branch, detached, captured bool
 	forked                     bool   // in a pipeline or a job
 	function                   string // whose body this is, outside any branch
-	input                      Input
+	input                      *Input // nil for the shell's own
 }
 
 func (c context) inBranch() context {
@@ -185,7 +186,7 @@ func (r *reader) compound(cmd syntax.Command, at context) {
 func (r *reader) binary(cmd *syntax.BinaryCmd, at context) {
 	if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
 		at.forked = true
-		at.input = output(r.subshell(at, cmd.X))
+		at.input = new(output(r.subshell(at, cmd.X)))
 		r.subshell(at, cmd.Y)
 		return
 	}
@@ -261,7 +262,9 @@ func (r *reader) add(step Step, at context) {
 	seen := reader{state: r.state, start: r.start}
 	substitutions := slices.Clip(r.substitutions)
 	step.Dir, step.Getenv = r.dir, seen.variable
-	step.Input = func() Input { return at.input }
+	if step.Input = r.start.Input; at.input != nil {
+		step.Input = func() Input { return *at.input }
+	}
 	step.Substitutions = func() []Substitution { return substitutions }
 	step.Certain, step.Detached, step.Captured = !at.branch && !r.mayBeOver, at.detached, at.captured
 	r.steps = append(r.steps, step)

@@ -145,14 +145,15 @@ func (r *reader) redirect(cmd *Command, redirects []*syntax.Redirect, at *contex
 	cmd.Dir = r.dir
 	for _, redirect := range redirects {
 		if redirect.Op == syntax.Hdoc || redirect.Op == syntax.DashHdoc {
-			at.input = Input{}
+			text := ""
 			if redirect.Hdoc != nil {
-				at.input.Text = r.text(expand.Document, redirect.Hdoc, *at)
+				text = r.text(expand.Document, redirect.Hdoc, *at)
 			}
+			at.input = &Input{Text: text}
 			continue
 		}
 		if redirect.Op == syntax.WordHdoc {
-			at.input = Input{Text: r.text(expand.Literal, redirect.Word, *at) + "\n"}
+			at.input = &Input{Text: r.text(expand.Literal, redirect.Word, *at) + "\n"}
 			continue
 		}
 		fields := r.fields(redirect.Word, *at)
@@ -163,7 +164,7 @@ func (r *reader) redirect(cmd *Command, redirects []*syntax.Redirect, at *contex
 		switch redirect.Op {
 		case syntax.RdrIn:
 			cmd.Reads = append(cmd.Reads, path)
-			at.input = Input{Files: []string{path}}
+			at.input = &Input{Files: []string{path}}
 		case syntax.AppOut, syntax.AppAll, syntax.RdrInOut:
 			cmd.Writes = append(cmd.Writes, Write{Path: path})
 		case syntax.DplIn:
