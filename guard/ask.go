@@ -10,6 +10,7 @@ import (
 
 	"gshell/guard/approval"
 	"gshell/guard/session"
+	"gshell/guard/settings"
 )
 
 // asking is what a Guard keeps between questions.
@@ -114,4 +115,11 @@ func (g *Guard) putOnTerminal(ctx context.Context, r *approval.Request) (approva
 	ctx, cancel := context.WithDeadline(ctx, r.Expires)
 	defer cancel()
 	return g.asking.person(ctx, r)
+}
+
+// InForce returns the settings as the session's switches have changed them.
+func (g *Guard) InForce() (*settings.Settings, error) {
+	now, mode := *g.settings, g.readMode()
+	now.Enabled, now.Level, now.AutoDeny, now.Review = mode.enabled, mode.level, mode.autoDeny, g.reviewer().Settings
+	return &now, mode.err
 }

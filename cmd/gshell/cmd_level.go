@@ -41,7 +41,11 @@ func setLevel(s *session.Session, args []string) (string, error) {
 }
 
 func switchMenu(s *session.Session) (string, error) {
-	now, _, err := settingsInForce(s)
+	g, err := guardFor(s)
+	if err != nil {
+		return "", err
+	}
+	now, err := g.InForce()
 	if err != nil {
 		return "", err
 	}

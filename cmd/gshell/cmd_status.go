@@ -49,23 +49,16 @@ func listSessions() {
 	}
 }
 
-// settingsInForce returns the settings with a session's switches applied, and the switches.
-func settingsInForce(s *session.Session) (*settings.Settings, session.Switches, error) {
-	now, err := settings.Load(s.Workspace)
-	if err != nil {
-		return nil, session.Switches{}, err
-	}
-	w, err := s.Switches()
-	now.Enabled, now.Level = *cmp.Or(w.Enabled, &now.Enabled), cmp.Or(w.Level, now.Level)
-	now.AutoDeny = *cmp.Or(w.AutoDeny, &now.AutoDeny)
-	return now, w, err
-}
-
 func showStatus(s *session.Session) error {
-	now, w, err := settingsInForce(s)
+	g, err := guardFor(s)
 	if err != nil {
 		return err
 	}
+	now, err := g.InForce()
+	if err != nil {
+		return err
+	}
+	w, _ := s.Switches() // InForce has just read them
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 1, ' ', 0)
 	show := func(name string, values ...string) {
 		name += ":"
@@ -92,6 +85,9 @@ func showStatus(s *session.Session) error {
 	show("settings", settingsFiles(now)...)
 	show("answers", whoAnswers(s, now)...)
 	show("supervisor", supervisorState(now))
+	for _, row := range g.ModelStatus() {
+		show(row[0], row[1])
+	}
 	for _, allowance := range w.Allowed {
 		show("allowed", allowance.Command)
 	}
@@ -137,7 +133,7 @@ func whoAnswers(s *session.Session, now *settings.Settings) []string {
 	}
 	who := approvals().Listeners(s.ID)
 	switch {
-	case now.Review.Mode == "always" || now.Review.Mode == "headless" && len(who) == 0:
+	case now.Review.Mode == settings.ModeAlways || now.Review.Mode == settings.ModeHeadless && len(who) == 0:
 		return []string{"the reviewer"}
 	case len(who) > 0:
 		return who

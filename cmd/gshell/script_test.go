@@ -6,9 +6,14 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"gshell/guard/session"
 )
 
 func TestMain(m *testing.M) {
+	if session.IsAgentName(os.Args[0]) { // a child shell, or the link that harnesses are given
+		main()
+	}
 	testscript.Main(m, map[string]func(){"gshell": main})
 }
 

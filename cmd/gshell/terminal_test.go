@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -18,7 +19,9 @@ import (
 	"gshell/guard/session"
 )
 
-// TestTerminal runs testdata/terminal/*.txtar, which have these commands for real PTYs:
+func TestTerminal(t *testing.T) { testscript.Run(t, ttyParams(t, "testdata/terminal")) }
+
+// ttyParams gives scripts these commands for real PTYs:
 //
 //	tty NAME PROGRAM...    start a program on a new terminal of 80 by 24
 //	see NAME REGEXP        wait for new output; $SEEN is the first group
@@ -27,11 +30,11 @@ import (
 //	resize NAME COLS ROWS
 //	signal NAME SIGNAL
 //	ended NAME STATUS      wait for the end, and for the terminal to be as it was
-func TestTerminal(t *testing.T) {
+func ttyParams(t *testing.T, dir string) testscript.Params {
 	if session.InsideAgent() {
 		t.Skip("nothing can be approved from inside an agent's shell")
 	}
-	params := scriptParams("testdata/terminal")
+	params := scriptParams(dir)
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
 		env.Values[ttysKey{}] = map[string]*testTTY{}
@@ -45,7 +48,7 @@ func TestTerminal(t *testing.T) {
 			ttys(ts)[args[0]].see(ts, negated, regexp.MustCompile(args[1]))
 		},
 		"press": func(ts *testscript.TestScript, _ bool, args []string) {
-			keys, err := strconv.Unquote(`"` + args[1] + `"`)
+			keys, err := strconv.Unquote(`"` + strings.ReplaceAll(args[1], `"`, `\"`) + `"`)
 			ts.Check(err)
 			_, err = ttys(ts)[args[0]].master.WriteString(keys)
 			ts.Check(err)
@@ -61,7 +64,7 @@ func TestTerminal(t *testing.T) {
 			ttys(ts)[args[0]].ended(ts, number(ts, args[1]))
 		},
 	}
-	testscript.Run(t, params)
+	return params
 }
 
 const patience = 20 * time.Second
