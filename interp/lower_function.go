@@ -87,7 +87,10 @@ func (sh *Shell) callFunction(f *function, argv []string) int {
 	sh.pushFrame(FrameFunction, argv[0], f.file)
 	hidden := sh.hideTraps(f.attrs&attrTraced != 0)
 
+	sh.line = f.line
+	sh.debugTrap()
 	sh.run(body)
+	sh.line = f.line
 	sh.returned()
 
 	sh.restoreTraps(hidden)

@@ -31,7 +31,7 @@ func (sh *Shell) loop(body *block, next func() bool) int {
 				return status
 			}
 		}
-		if sh.flow != flowOn || sh.is(optNoexec) {
+		if sh.halted() {
 			return status
 		}
 	}

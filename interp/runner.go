@@ -15,7 +15,7 @@ const maxNesting = 9000
 
 // run has the Runner interpret a block, and returns its status.
 func (sh *Shell) run(b *block) int {
-	if sh.flow != flowOn {
+	if sh.halted() {
 		return sh.status
 	}
 	if len(b.stmts) == 0 {
@@ -45,6 +45,8 @@ func (sh *Shell) run(b *block) int {
 	}
 	return sh.status
 }
+
+func (sh *Shell) halted() bool { return sh.flow != flowOn || sh.is(optNoexec) && !sh.proc.interactive }
 
 // ownRunner gives each Shell a new Runner. Runner.Subshell would copy every variable.
 func (sh *Shell) ownRunner() *runner.Runner {
@@ -87,7 +89,7 @@ func (sh *Shell) handle(ctx context.Context, args []string) error {
 
 // execute runs one step, with what bash does around each command.
 func (sh *Shell) execute(s *step) int {
-	if sh.attend(); sh.flow != flowOn || sh.is(optNoexec) && !sh.proc.interactive {
+	if sh.attend(); sh.halted() {
 		return sh.status
 	}
 	sh.enter(s)

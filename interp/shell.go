@@ -81,7 +81,7 @@ type inherited struct {
 	level     int  // BASH_SUBSHELL
 	nesting   int  // blocks within blocks, against runaway recursion
 	traceUp   int  // extra copies of PS4's first character
-	inTrap    bool // DEBUG, ERR and RETURN traps do not fire in traps
+	inTrap    bool // BASH_COMMAND stays the command that was interrupted
 	trapEntry int  // $? when the running trap began
 	stopsSeen int32
 	dying     bool // a fatal signal is being acted on

@@ -135,7 +135,7 @@ func (sh *Shell) debugTrap() bool { return len(sh.traps.all) > 0 && sh.runShellT
 
 func (sh *Shell) runShellTrap(name string) bool {
 	action := sh.traps.all[name]
-	if action == "" || sh.flow != flowOn || sh.inTrap && (name == trapDebug || sh.runningTrap(name)) {
+	if action == "" || sh.flow != flowOn || sh.inTrap && sh.runningTrap(name) {
 		return false
 	}
 	sh.runTrap(name, action)

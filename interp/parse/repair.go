@@ -129,7 +129,7 @@ func mendParameter(inside string) string {
 		return "{" + BadSubstitution + "?" + maskAll("gshell does not support operators on $#: ${"+inside+"}", "") + "}"
 	}
 	name, slice, ok := strings.Cut(inside, ":")
-	if ok && slice != "" && strings.IndexByte("-=?+", slice[0]) < 0 && !strings.ContainsAny(name, "#%/ ") && slice != maskAll(slice, ":") {
+	if ok && slice != "" && strings.IndexByte("-=?+", slice[0]) < 0 && name != "" && !strings.ContainsAny(name, "#%/ ({") && slice != maskAll(slice, ":") {
 		offset, length, limited := strings.Cut(slice, ":")
 		if slice = opaque(offset, ""); limited {
 			slice += ":" + opaque(length, "")
