@@ -17,7 +17,7 @@ const sharedPrograms = `node nodejs npm npx pnpm yarn bun deno electron python p
 	claude codex gemini opencode cursor code vim nvim emacs chrome firefox safari
 	xorg gnome-shell plasmashell windowserver loginwindow terminal iterm2`
 
-func broadKill(j *judgement, c *scan.Command, _ rules.Match) (finding, bool) {
+func broadKill(_ *judgement, c *scan.Command, _ rules.Match) (finding, bool) {
 	if c.Tool() != "kill" {
 		victims := selectedProcesses(c)
 		return finding{detail: victims}, victims != "" && !sendsNoSignal(c.Argv[1:])
@@ -31,8 +31,6 @@ func broadKill(j *judgement, c *scan.Command, _ rules.Match) (finding, bool) {
 		victims = "every process"
 	case slices.Contains(targets, "1"):
 		victims = "process 1, and so every other"
-	default:
-		victims = listedProcesses(j.feeders(c))
 	}
 	return finding{detail: victims}, victims != ""
 }
@@ -55,21 +53,6 @@ func killTargets(words []string) []string {
 		return words[1:]
 	}
 	return words
-}
-
-// listedProcesses describes a broad selection by pgrep, pidof, or ps and grep.
-func listedProcesses(pipeline []*scan.Command) (victims string) {
-	for _, c := range pipeline {
-		switch name := c.Tool(); {
-		case name == "pgrep" || name == "pidof":
-			victims = selectedProcesses(c)
-		case filters.Has(name) && !slices.Contains(c.Argv, "-v"):
-			if victims = selectedProcesses(c); victims == "" || !scan.Words("ps pgrep").Has(pipeline[0].Tool()) {
-				return ""
-			}
-		}
-	}
-	return victims
 }
 
 // selectedProcesses describes what pkill or one of its kind selects, or returns "" if that is narrow.

@@ -1,8 +1,7 @@
 package guard
 
 import (
-	"errors"
-	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -21,6 +20,7 @@ func (j *judgement) scripts(c *scan.Command) {
 	if p.Stdin {
 		p.Text, p.File = pipedProgram(c)
 	}
+	p.File = entryFile(c, p)
 	in := *j
 	if p.File != "" {
 		if !scan.Known(p.File) {
@@ -33,17 +33,35 @@ func (j *judgement) scripts(c *scan.Command) {
 		in.thorough = j.thorough || j.scansWhole(p)
 		var err error
 		p.Text, err = scan.ReadScript(p.File)
-		if err != nil && !isNoScript(err) && (in.thorough || !j.action.Watched) {
-			j.raise(c, "shell.unreadable", err.Error())
+		if err != nil && (in.thorough || !j.action.Watched) {
+			j.raise(c, "scripts.unreadable", err.Error())
 		}
 	}
 	in.script(c, p)
 }
 
-// isNoScript tells a name that is no file, such as a folder for node or a task for bun,
-// from a script that could not be read.
-func isNoScript(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, scan.ErrNotRegular)
+// entryFile finds the file behind a module, a folder or a name with no extension.
+// It returns "" if there is none, as for a task of bun's.
+func entryFile(c *scan.Command, p scan.Program) string {
+	base, endings := p.File, []string{"", ".js", "/index.js"}
+	if p.Module != "" {
+		base = c.Abs(strings.ReplaceAll(p.Module, ".", "/"))
+	}
+	if base == "" || !scan.Known(base) {
+		return p.File
+	}
+	if script.Language(p.Language) == script.Python {
+		endings = []string{"", "/__main__.py"}
+		if p.Module != "" {
+			endings[0] = ".py"
+		}
+	}
+	for _, ending := range endings {
+		if info, err := os.Stat(base + ending); err == nil && !info.IsDir() {
+			return base + ending
+		}
+	}
+	return ""
 }
 
 // pipedProgram returns the text or the file that a command's input comes from.

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 
@@ -24,6 +25,12 @@ func statementCondition(name string) condition {
 		return outsideTestEnvironment
 	case "confirmation-supplied":
 		return confirmationSupplied
+	case "names-service":
+		return namesService
+	case "output-shown":
+		return func(j *judgement, _ *scan.Command, _ rules.Match) (finding, bool) { return finding{}, !j.isCaptured() }
+	case "listed-processes":
+		return listedProcesses
 	case "broad-kill":
 		return broadKill
 	}
@@ -73,37 +80,26 @@ func confirmationSupplied(_ *judgement, c *scan.Command, _ rules.Match) (finding
 		slices.ContainsFunc(input.Writers, func(argv []string) bool { return c.With(argv...).Tool() == "yes" })
 }
 
-// feeders lists the programs that choose a command's operands, by a substitution or through xargs.
-func (j *judgement) feeders(c *scan.Command) (feeders []*scan.Command) {
-	argvs := slices.Concat(c.Producers(strings.Join(c.Argv, "\n")), c.Producers(strings.Join(c.Argv, " ")))
-	if j.batched {
-		argvs = append(argvs, c.Stdin().Writers...)
-	}
-	for _, argv := range argvs {
-		if len(argv) > 0 {
-			feeders = append(feeders, c.With(argv...))
+// namesService holds when an operand is the address of a provider's API, or has a data store's port.
+func namesService(_ *judgement, _ *scan.Command, m rules.Match) (finding, bool) {
+	const (
+		// Elasticsearch, CouchDB, Qdrant, Meilisearch, Consul, Vault and Kubernetes.
+		ports scan.Words = "9200 5984 6333 7700 8500 8200 6443"
+		hosts            = `github.com gitlab.com bitbucket.org googleapis.com amazonaws.com azure.com digitalocean.com cloudflare.com
+			heroku.com vercel.com netlify.com fly.io machines.dev hetzner.cloud linode.com supabase.com neon.tech firebaseio.com`
+	)
+	for _, operand := range m.Args.Operands {
+		if !strings.Contains(operand, "://") {
+			operand = "//" + operand
+		}
+		address, err := url.Parse(strings.ReplaceAll(operand, scan.Unknown, "x"))
+		if err != nil {
+			continue
+		}
+		provides := func(host string) bool { return strings.HasSuffix("."+address.Hostname(), "."+host) }
+		if ports.Has(address.Port()) || slices.ContainsFunc(strings.Fields(hosts), provides) {
+			return finding{detail: address.Host}, true
 		}
 	}
-	return feeders
-}
-
-// fedBy holds when the operands come from such a listing, and nothing narrows it on the way.
-func fedBy(lists func(*scan.Command) bool) condition {
-	return func(j *judgement, c *scan.Command, _ rules.Match) (finding, bool) {
-		feeders := j.feeders(c)
-		narrows := func(c *scan.Command) bool { return filters.Has(c.Tool()) }
-		return finding{}, slices.ContainsFunc(feeders, lists) && !slices.ContainsFunc(feeders, narrows)
-	}
-}
-
-const filters scan.Words = "grep egrep fgrep rg head tail"
-
-func listsEveryKey(c *scan.Command) bool {
-	return slices.Contains(c.Argv, "*") || slices.Contains(c.Argv, "--scan") && !slices.Contains(c.Argv, "--pattern")
-}
-
-func listsEveryContainer(c *scan.Command) bool {
-	args := scan.Grammar{}.Parse(c.Argv[1:])
-	lists := args.Operand(0) == "ps" || args.Operand(0) == "container" && scan.Words("ls list ps").Has(args.Operand(1))
-	return lists && !strings.HasSuffix(c.Tool(), "compose") && !args.Has("-f --filter -l --latest -n --last")
+	return finding{}, false
 }

@@ -81,11 +81,14 @@ func (p *parser) items(item func(*parser) *node) []*node {
 			continue
 		}
 		n := item(p)
+		if p.python && p.at("for") {
+			n = p.node(spreadNode, "", p.node(scopeNode, "", p.comprehension(n)))
+		}
 		if !p.done() && !p.at(",") {
-			// A comprehension, a slice, or something unknown.
+			// A slice, or something unknown.
 			n = p.node(maybeNode, "", n)
 			for !p.done() && !p.at(",") {
-				if !p.accept("for", "in", "if", ":", ";") {
+				if !p.accept("for", "in", ":", ";") {
 					n.kids = append(n.kids, p.expression())
 				}
 			}

@@ -219,6 +219,18 @@ func (p *parser) tuple() *node {
 	return list
 }
 
+// comprehension reads the clauses that follow an element, as loops and branches around it.
+func (p *parser) comprehension(element *node) *node {
+	if !p.at("for", "if") || !p.descend() {
+		return element
+	}
+	defer p.ascend()
+	if p.next().is("if") {
+		return p.node(ifNode, "", p.binary(1), p.comprehension(element), nil)
+	}
+	return p.node(eachNode, "", p.over(p.until("in")).tuple(), p.binary(1), p.comprehension(element))
+}
+
 func (p *parser) lambda() *node {
 	parameters := p.until(":")
 	return p.function(parameters, p.node(escapeNode, "return", p.expression()))
@@ -230,5 +242,9 @@ func (p *parser) dictionaryEntry() *node {
 		p.next()
 		return p.node(pairNode, key, p.expression())
 	}
-	return p.expression()
+	key := p.expression()
+	if p.accept(":") {
+		return p.node(opaqueNode, "", key, p.expression())
+	}
+	return key
 }

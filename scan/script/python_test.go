@@ -59,6 +59,7 @@ var pythonExamples = []example{
 	{"for d in ['a', 'b']:\n    shutil.rmtree(d)\nfor d in found:\n    shutil.rmtree('c')", "rm -r -- a\nrm -r -- b\n? rm -r -- c"},
 	{"for d in ['a']:\n    if x: continue\n    os.remove(d)\nos.remove('b')", "? rm -- a\nrm -- b"},
 	{"[os.system('a') for x in y]; x and os.system('b'); os.system('c') if x else 0", "? $ a\n? $ b\n? $ c"},
+	{"d = '/'; [os.remove(d) for d in ['a', 'b'] if d != 'b']; {k: os.remove(v) for k, v in x}", "rm -- a\n? rm -- b\n? rm -- …"},
 	{"try:\n    os.system('a')\nexcept E:\n    os.system('b')\n    raise\nfinally:\n    os.system('c')", "$ a\n? $ b\n$ c"},
 	{"match x:\n    case 1: os.system('a')\n    case _:\n        os.system('b')\nmatch = os.system('c')", "? $ a\n? $ b\n$ c"},
 	{"@click.command()\ndef main():\n    os.system('a')\nmain()", "? $ a"},

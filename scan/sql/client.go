@@ -107,6 +107,9 @@ func Find(c *scan.Command, local bool) Harm {
 	case scriptFiles:
 		files = append(files, slices.DeleteFunc(operands, func(s string) bool { return filepath.Ext(s) != ".js" })...)
 	case oneCommand:
+		if args.Has("--cluster") { // --cluster call HOST COMMAND
+			operands = args.Operands[min(2, len(operands)):]
+		}
 		if len(operands) > 0 {
 			return Harm{What: redisCommand(operands)}
 		}
