@@ -15,7 +15,7 @@ const sharedPrograms = `node nodejs npm npx pnpm yarn bun deno electron python p
 	python3.11 python3.12 python3.13 python3.14 java ruby perl php dotnet beam.smp
 	sh bash zsh fish dash gshell tmux screen ssh sshd systemd init launchd dockerd containerd
 	claude codex gemini opencode cursor code vim nvim emacs chrome firefox safari
-	xorg gnome-shell plasmashell windowserver loginwindow terminal iterm2`
+	xorg gnome-shell plasmashell terminal iterm2`
 
 func broadKill(_ *judgement, c *scan.Command, _ rules.Match) (finding, bool) {
 	if c.Tool() != "kill" {

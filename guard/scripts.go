@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -33,7 +34,8 @@ func (j *judgement) scripts(c *scan.Command) {
 		in.thorough = j.thorough || j.scansWhole(p)
 		var err error
 		p.Text, err = scan.ReadScript(p.File)
-		if err != nil && (in.thorough || !j.action.Watched) {
+		piped := p.Stdin && errors.Is(err, scan.ErrNotRegular) // no more a script than any other pipe is
+		if err != nil && !piped && (in.thorough || !j.action.Watched) {
 			j.raise(c, "scripts.unreadable", err.Error())
 		}
 	}
@@ -87,8 +89,8 @@ func (j *judgement) reading(file string) bool {
 
 // script judges what p.Text does as if it were so many shell commands.
 func (j *judgement) script(c *scan.Command, p scan.Program) {
-	// With no supervisor to see where the arguments end up, now is the only chance.
-	context := script.Context{File: p.File, Dir: c.Dir, Args: p.Args, Getenv: c.Getenv, FoldArgs: !j.action.Watched && !j.thorough}
+	// With no supervisor to see where arguments and listings end up, now is the only chance.
+	context := script.Context{File: p.File, Dir: c.Dir, Args: p.Args, Getenv: c.Getenv, Eager: !j.action.Watched && !j.thorough}
 	var steps []scan.Step
 	calls := map[int]string{}
 	for _, f := range script.Read(script.Language(p.Language), p.Text, context) {

@@ -86,7 +86,8 @@ func namesService(_ *judgement, _ *scan.Command, m rules.Match) (finding, bool) 
 		// Elasticsearch, CouchDB, Qdrant, Meilisearch, Consul, Vault and Kubernetes.
 		ports scan.Words = "9200 5984 6333 7700 8500 8200 6443"
 		hosts            = `github.com gitlab.com bitbucket.org googleapis.com amazonaws.com azure.com digitalocean.com cloudflare.com
-			heroku.com vercel.com netlify.com fly.io machines.dev hetzner.cloud linode.com supabase.com neon.tech firebaseio.com`
+			heroku.com vercel.com netlify.com fly.io machines.dev hetzner.cloud linode.com supabase.com neon.tech firebaseio.com
+			railway.app railway.com render.com`
 	)
 	for _, operand := range m.Args.Operands {
 		if !strings.Contains(operand, "://") {

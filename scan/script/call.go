@@ -2,7 +2,6 @@ package script
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -96,16 +95,19 @@ func (e *evaluator) call(callee value, c *call) value {
 	case outcomeValue:
 		return callee
 	case symbolValue:
-		find := javascriptFunction
-		if e.language == Python {
-			find = pythonFunction
-		}
-		if f := find(callee.text); f != nil {
+		if f := e.builtin(callee.text); f != nil {
 			return f(e, c)
 		}
 	default:
 	}
 	return value{}
+}
+
+func (e *evaluator) builtin(name string) builtin {
+	if e.language == Python {
+		return pythonFunction(name)
+	}
+	return javascriptFunction(name)
 }
 
 // library is the value of a name from outside the script.
@@ -125,7 +127,7 @@ func (e *evaluator) file() string {
 
 // argv is the script's arguments after these leading ones.
 func (e *evaluator) argv(leading ...string) value {
-	if !e.FoldArgs {
+	if !e.Eager {
 		return value{}
 	}
 	return texts(append(leading, e.Args...))
@@ -144,7 +146,7 @@ func (e *evaluator) expandUser(p string) string {
 
 // report records a finding, in the folder that the call's options name.
 func (e *evaluator) report(c *call, f Finding) value {
-	f.Line, f.Call, f.Certain, f.Dir = c.line, c.name, e.certain(), e.dir.String()
+	f.Line, f.Call, f.Certain, f.Dir = c.line, c.name, e.certain() && !e.mocked, e.dir.String()
 	if dir := c.option("cwd"); dir.kind != noneValue {
 		f.Dir = e.absolute(dir.String())
 	}
@@ -155,102 +157,27 @@ func (e *evaluator) report(c *call, f Finding) value {
 		f.Dir = hole
 	}
 	f.Dir = onPath(filepath.Clean, f.Dir)
-	if n := len(e.findings); n < maxSteps && (f.Shell != "" || f.Write != "" || len(f.Argv) > 0) {
+	switch n := len(e.findings); {
+	case n > 0 && e.findings[n-1].absorbs(&f):
+	case n < maxSteps && (f.Shell != "" || f.Write != "" || len(f.Argv) > 0):
 		e.findings = append(e.findings, f)
 	}
 	return value{kind: outcomeValue}
 }
 
+// absorbs joins the deletions of a loop into one command, so that they are weighed together.
+func (f *Finding) absorbs(next *Finding) bool {
+	last := len(next.Argv) - 1
+	same := f.Line == next.Line && f.Call == next.Call && f.Dir == next.Dir && f.Certain == next.Certain
+	if !same || last < 2 || next.Argv[0] != "rm" || len(f.Argv) <= last || !slices.Equal(f.Argv[:last], next.Argv[:last]) ||
+		hasHole(f.Argv[last]+next.Argv[last]) {
+		return false
+	}
+	f.Argv = append(f.Argv, next.Argv[last])
+	return true
+}
+
 func (e *evaluator) run(c *call, argv ...string) value { return e.report(c, Finding{Argv: argv}) }
-
-// The builtins that both languages have.
-
-func runShell(e *evaluator, c *call) value {
-	return e.report(c, Finding{Shell: c.arg(0, "command").String()})
-}
-
-func removeFile(e *evaluator, c *call) value { return e.run(c, "rm", "--", c.first()) }
-
-func removeTree(e *evaluator, c *call) value { return e.run(c, "rm", "-r", "--", c.first()) }
-
-func move(e *evaluator, c *call) value {
-	return e.run(c, "mv", "--", c.arg(0, "src").String(), c.arg(1, "dst").String())
-}
-
-func overwrite(e *evaluator, c *call) value { return e.report(c, Finding{Write: c.first()}) }
-
-func (e *evaluator) open(c *call, file, mode string) value {
-	if strings.ContainsAny(mode, "wa") {
-		e.report(c, Finding{Write: file, Append: strings.Contains(mode, "a")})
-	}
-	return path(file)
-}
-
-func (e *evaluator) content(file string) value {
-	return value{kind: contentValue, text: e.absolute(file)}
-}
-
-func printValues(e *evaluator, c *call) value {
-	for _, arg := range c.args {
-		if arg.kind == contentValue && !hasHole(arg.text) {
-			e.run(c, "cat", "--", arg.text)
-		}
-	}
-	return value{}
-}
-
-// exists can only say yes: the script may yet make a file that is missing now.
-func exists(e *evaluator, c *call) value {
-	info, err := os.Stat(e.absolute(c.first()))
-	name := strings.ToLower(c.name)
-	if err != nil || strings.HasSuffix(name, "dir") && !info.IsDir() || strings.HasSuffix(name, "file") && info.IsDir() {
-		return value{}
-	}
-	return boolean(true)
-}
-
-func changeDir(e *evaluator, c *call) value {
-	e.set(&e.dir, text(e.absolute(c.first())))
-	return value{}
-}
-
-func exit(e *evaluator, _ *call) value {
-	e.escaped = leavesProgram
-	return value{}
-}
-
-// evalText follows exec and eval of a known string.
-func evalText(e *evaluator, c *call) value {
-	if source := c.arg(0, ""); source.kind == textValue && source.constant() && e.steps < maxSteps {
-		e.steps += len(source.text)
-		return e.eval(parse(e.language, source.text, int32(c.line)))
-	}
-	return value{}
-}
-
-// loadEnvironment stands for what may set any variable.
-func loadEnvironment(e *evaluator, _ *call) value {
-	home := e.getenv("HOME")
-	*slotIn(e.environment, "HOME") = home
-	slotIn(e.environment, unknownFields)
-	return value{}
-}
-
-func firstArgument(_ *evaluator, c *call) value { return c.arg(0, "") }
-
-func toText(_ *evaluator, c *call) value { return text(c.first()) }
-
-func homeDir(e *evaluator, _ *call) value { return e.getenv("HOME") }
-
-func workingDir(e *evaluator, _ *call) value { return e.dir }
-
-func absolutePath(e *evaluator, c *call) value {
-	return text(onPath(filepath.Clean, e.absolute(words(c.args)...)))
-}
-
-func pathFunction(f func(string) string) builtin {
-	return func(_ *evaluator, c *call) value { return text(onPath(f, c.first())) }
-}
 
 // printsHelp reports whether a function is an argument parser that would print help and exit.
 func (e *evaluator) printsHelp(function string) bool {

@@ -13,6 +13,7 @@ type evaluator struct {
 	dir         value
 	environment map[string]*value // what the script changed
 	importedAll []string
+	mocked      bool
 	functions   []*function
 	frame       *frame
 	flow
@@ -233,6 +234,9 @@ func (e *evaluator) setMember(object, key, v value) {
 		return
 	case object.kind == symbolValue && isEnvironment(object.text):
 		fields = e.environment
+	case object.kind == symbolValue && e.builtin(object.text+"."+key.text) != nil:
+		mock(e, nil)
+		return
 	case fields == nil:
 		return
 	}

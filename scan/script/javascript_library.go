@@ -88,6 +88,8 @@ func javascriptFunction(name string) builtin {
 		return changeDir
 	case "process.exit", "process.abort", "Deno.exit":
 		return exit
+	case "jest.mock", "jest.spyOn", "vitest.vi.mock", "sinon.stub", "test.mock.method":
+		return mock
 	case "eval":
 		return evalText
 	case "require", "import":
@@ -105,6 +107,10 @@ func javascriptFunction(name string) builtin {
 		return workingDir
 	case "fs.exists", "fs.pathExists":
 		return exists
+	case "fs.readdir":
+		return listFolder
+	case "fs.glob", "glob", "glob.glob":
+		return glob
 	case "path.join":
 		return func(_ *evaluator, c *call) value { return joinSegments(words(c.args)) }
 	case "path.resolve":

@@ -22,8 +22,8 @@ var javascriptExamples = []example{
 
 	// Folding.
 	{`fs.rmSync(path.join(os.homedir(), "a", "..", "b"))`, "rm -- /home/u/b"},
-	{"const { HOME } = process.env; fs.rmSync(`${HOME}/a`); fs.rmSync(process.env.NO || 'b')", "rm -- /home/u/a\nrm -- b"},
-	{`fs.rmSync(path.resolve(__dirname, "../a")); fs.rmSync(path.dirname(url.fileURLToPath(import.meta.url)))`, "rm -- /work/a\nrm -- /work/bin"},
+	{"const { HOME } = process.env; fs.rmSync(`${HOME}/a`); fs.rmSync(process.env.NO || 'b')", "rm -- /home/u/a b"},
+	{`fs.rmSync(path.resolve(__dirname, "../a")); fs.rmSync(path.dirname(url.fileURLToPath(import.meta.url)))`, "rm -- /work/a /work/bin"},
 	{`let d = "/"; if (x) { d = "tmp" } fs.rmSync(d)`, "rm -- …"},
 	{`const d = "a"; { const d = "/" } fs.rmSync(d)`, "rm -- a"},
 	{`process.chdir(x); fs.rmSync("a")`, "rm -- a in …"},
@@ -32,11 +32,11 @@ var javascriptExamples = []example{
 	{"main().catch(e => { fs.rmSync('b'); process.exit(1) })\nasync function main() { fs.rmSync('a') }", "rm -- a\n? rm -- b"},
 	{"(async () => { fs.rmSync('a') })()", "rm -- a"},
 	{"const run = (c, o = {}) => child_process.execSync(c, o)\nif (require.main === module) run('a')\nelse run('b')", "? $ b\n$ a"},
-	{"module.exports = { wipe() { fs.rmSync('a') } }; export function f() { fs.rmSync('b') }", "? rm -- b\n? rm -- a"},
+	{"module.exports = { wipe() { fs.rmSync('a') } }; export function f() { fs.rmSync('b') }", "? rm -- b a"},
 	{"if (!ok) process.exit(0)\nfs.rmSync('a')", "? rm -- a"},
-	{"for (const d of ['a', 'b']) fs.rmSync(d); ['c'].forEach(d => fs.rmSync(d))", "rm -- a\nrm -- b\nrm -- c"},
-	{"for (let i = 0; i < n; i++) { fs.rmSync('a') } x && fs.rmSync('b'); x ? fs.rmSync('c') : 0", "? rm -- a\n? rm -- b\n? rm -- c"},
-	{"switch (x) { case 1: fs.rmSync('a'); break; default: fs.rmSync('b') } fs.rmSync('c')", "? rm -- a\n? rm -- b\nrm -- c"},
+	{"for (const d of ['a', 'b']) fs.rmSync(d); ['c'].forEach(d => fs.rmSync(d))", "rm -- a b c"},
+	{"for (let i = 0; i < n; i++) { fs.rmSync('a') } x && fs.rmSync('b'); x ? fs.rmSync('c') : 0", "? rm -- a b c"},
+	{"switch (x) { case 1: fs.rmSync('a'); break; default: fs.rmSync('b') } fs.rmSync('c')", "? rm -- a b\nrm -- c"},
 	{"try { fs.rmSync('a') } catch (e) { fs.rmSync('b'); throw e } finally { fs.rmSync('c') }", "rm -- a\n? rm -- b\nrm -- c"},
 	{"class C { constructor(d) { this.d = d }\n async wipe() { fs.rmSync(this.d) } }\nnew C('a').wipe()", "rm -- a"},
 

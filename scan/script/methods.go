@@ -90,6 +90,12 @@ func (e *evaluator) pathMethod(p string, c *call) value {
 		return e.content(p)
 	case "exists", "is_dir", "is_file":
 		return exists(e, onSelf)
+	case "iterdir", "glob":
+		pattern := "*"
+		if len(c.args) > 0 {
+			pattern = c.first()
+		}
+		return e.listing(p, pattern, func(name string) value { return path(filepath.Join(p, name)) })
 	case "expanduser":
 		return path(e.expandUser(p))
 	case "resolve", "absolute":

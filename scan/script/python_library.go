@@ -67,6 +67,8 @@ func pythonFunction(name string) builtin {
 		return func(e *evaluator, _ *call) value { return changeDir(e, &call{}) }
 	case "sys.exit", "os._exit", "os.abort", "exit", "quit":
 		return exit
+	case "unittest.mock.patch", "unittest.mock.patch.object", "mock.patch", "mock.patch.object":
+		return mock
 	case "exec", "eval":
 		return evalText
 	case "__import__", "importlib.import_module":
@@ -86,8 +88,12 @@ func pythonFolding(name string) builtin {
 	switch name {
 	case "str", "os.fspath":
 		return toText
-	case "list", "tuple":
+	case "list", "tuple", "sorted":
 		return func(_ *evaluator, c *call) value { return list(c.arg(0, "").elements()) }
+	case "os.listdir":
+		return listFolder
+	case "glob.glob", "glob.iglob":
+		return glob
 	case "os.getcwd":
 		return workingDir
 	case "os.path.join":

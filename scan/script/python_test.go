@@ -56,7 +56,7 @@ var pythonExamples = []example{
 	{"if x: os.system('a')\nelif y: os.system('b')\nelse: os.system('c')\nos.system('d')", "? $ a\n? $ b\n? $ c\n$ d"},
 	{"DRY = True\nif not DRY:\n    os.system('a')\nelse:\n    os.system('b')", "? $ a\n$ b"},
 	{"if os.path.isdir('/'): os.system('a')\nif os.path.exists('/no/such'): os.system('b')", "$ a\n? $ b"},
-	{"for d in ['a', 'b']:\n    shutil.rmtree(d)\nfor d in found:\n    shutil.rmtree('c')", "rm -r -- a\nrm -r -- b\n? rm -r -- c"},
+	{"for d in ['a', 'b']:\n    shutil.rmtree(d)\nfor d in found:\n    shutil.rmtree('c')", "rm -r -- a b\n? rm -r -- c"},
 	{"for d in ['a']:\n    if x: continue\n    os.remove(d)\nos.remove('b')", "? rm -- a\nrm -- b"},
 	{"[os.system('a') for x in y]; x and os.system('b'); os.system('c') if x else 0", "? $ a\n? $ b\n? $ c"},
 	{"d = '/'; [os.remove(d) for d in ['a', 'b'] if d != 'b']; {k: os.remove(v) for k, v in x}", "rm -- a\n? rm -- b\n? rm -- …"},
@@ -65,6 +65,9 @@ var pythonExamples = []example{
 	{"@click.command()\ndef main():\n    os.system('a')\nmain()", "? $ a"},
 	{"async def main():\n    await asyncio.create_subprocess_exec('a', 'b')\nasyncio.run(main())", "a b"},
 	{"class C:\n    def __init__(self, d):\n        self.d = d\n    def wipe(self):\n        shutil.rmtree(self.d)\nC('a').wipe()", "rm -r -- a"},
+
+	{"from unittest.mock import patch\nwith patch('os.system'):\n    os.system('a')", "? $ a"},
+	{"os.system = print\nos.system('a')", "? $ a"},
 
 	// Other ways to lose or show a file.
 	{`open("a"); open("b", "w"); open("c", mode="ab"); shutil.move("d", "e")`, "> b\n>> c\nmv -- d e"},

@@ -27,8 +27,9 @@ type Context struct {
 	Args   []string // the script's arguments
 	Getenv func(name string) (value string, set bool)
 
-	// FoldArgs makes Args known values. Otherwise they only tell whether help was asked for.
-	FoldArgs bool
+	// Eager makes known values of Args and of what folders now hold. Otherwise
+	// Args only tell whether help was asked for.
+	Eager bool
 }
 
 // A Finding is one thing that a script does. Deleting, moving or printing a file is

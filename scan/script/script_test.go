@@ -2,6 +2,8 @@ package script
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -74,9 +76,32 @@ func TestArguments(t *testing.T) {
 		{afterParsing, "--help", false, "? $ ls"},
 	} {
 		c := testContext(e.arg)
-		c.FoldArgs = e.fold
+		c.Eager = e.fold
 		if got := summary(Read(Python, e.source, c)); got != e.want {
 			t.Errorf("%s with %s: got %q, want %q", e.source, e.arg, got, e.want)
+		}
+	}
+}
+
+func TestListings(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"a.log", "b.log", "c.txt", ".d.log"} {
+		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, e := range []struct {
+		language     Language
+		source, want string
+	}{
+		{Python, "for f in glob.glob('*.log'): os.remove(f)", "rm -- a.log b.log"},
+		{Python, "for f in pathlib.Path('.').glob('c*'): f.unlink()", "rm -- c.txt"},
+		{Python, "for f in os.listdir('.'):\n if old(f): os.remove(f)", "? rm -- .d.log a.log b.log c.txt"},
+		{JavaScript, "for (const f of fs.readdirSync('.')) fs.unlinkSync(f)", "rm -- .d.log a.log b.log c.txt"},
+	} {
+		got := summary(Read(e.language, e.source, Context{Dir: dir, Eager: true}))
+		if got = strings.TrimSuffix(got, " in "+dir); got != e.want {
+			t.Errorf("%s: got %q, want %q", e.source, got, e.want)
 		}
 	}
 }
