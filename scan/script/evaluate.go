@@ -244,6 +244,7 @@ func (e *evaluator) setMember(object, key, v value) {
 		e.set(slotIn(fields, key.text), v)
 		return
 	}
+	e.steps += len(fields)
 	for _, slot := range fields {
 		e.set(slot, value{})
 	}

@@ -61,14 +61,7 @@ type reader struct {
 	created       map[string]bool
 }
 
-// Read says what the first destructive statement in the text does, as in "drops
-// table users". It returns "" if there is none.
-func Read(dialect Dialect, text string) string {
-	r := reader{dialect: dialect}
-	r.read(text)
-	return r.result()
-}
-
+// result says what the first destructive statement does, as in "drops table users", or is "".
 func (r *reader) result() string {
 	if r.harm != "" {
 		return r.harm
@@ -103,7 +96,7 @@ func (r *reader) read(text string) {
 			r.statement(s)
 			s = s[:0]
 			r.clientCommand(t, l)
-		default:
+		case len(s) < 8 || !s[0].is("INSERT"): // a dump's rows need not be kept
 			s = append(s, t)
 		}
 	}

@@ -77,9 +77,15 @@ var examples = []struct {
 	{Cypher, "MATCH (n {id: 1})--(m) DELETE n; MATCH (n) WHERE n.a DELETE n", ""},
 }
 
+func harmOf(dialect Dialect, text string) string {
+	r := reader{dialect: dialect}
+	r.read(text)
+	return r.result()
+}
+
 func TestRead(t *testing.T) {
 	for _, e := range examples {
-		if got := strings.TrimSpace(Read(e.dialect, e.text)); got != e.want {
+		if got := strings.TrimSpace(harmOf(e.dialect, e.text)); got != e.want {
 			t.Errorf("%q: got %q, want %q", e.text, got, e.want)
 		}
 	}
@@ -127,9 +133,9 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, number uint8, text string) {
 		dialect := Dialect(number) % (Cypher + 1)
-		Read(dialect, text)
+		harmOf(dialect, text)
 		quoted := "SELECT '" + strings.NewReplacer("'", "''", `\`, `\\`).Replace(text) + "'"
-		if harm := Read(dialect, quoted); harm != "" {
+		if harm := harmOf(dialect, quoted); harm != "" {
 			t.Errorf("the string in %q was taken for code that %s", quoted, harm)
 		}
 	})

@@ -16,8 +16,6 @@ type token struct {
 
 func (t token) is(words scan.Words) bool { return t.quote == 0 && words.Has(t.text) }
 
-func (t token) isWord() bool { return t.quote == 0 && t.text != "" && isWordByte(t.text[0]) }
-
 type lexer struct {
 	dialect Dialect
 	src     string
