@@ -22,16 +22,17 @@ var personAtTerminal bool
 // shellActor says whom a shell serves, and marks it if that is an agent. It must
 // be called before the shell starts any process.
 func shellActor(name string, human, interactive bool) guard.Actor {
-	if human && !session.IsAgentName(name) && !session.InsideAgent() {
-		personAtTerminal = true
+	if human && (session.IsAgentName(name) || session.InsideAgent()) {
+		fmt.Fprintln(os.Stderr, "gshell: --human has no effect in an agent's shell")
+		human = false
+	}
+	nested := session.Inherited() == session.Attended
+	personAtTerminal = human || (nested || !session.IsAgentName(name)) && session.StartedByPerson()
+	if personAtTerminal && interactive && !nested {
+		session.BeginInteractive()
 		return guard.Human
 	}
 	if human {
-		fmt.Fprintln(os.Stderr, "gshell: --human has no effect in an agent's shell")
-	}
-	nested := session.Inherited() == session.Attended
-	personAtTerminal = (nested || !session.IsAgentName(name)) && session.StartedByPerson()
-	if personAtTerminal && interactive && !nested {
 		return guard.Human
 	}
 	role := session.Agent

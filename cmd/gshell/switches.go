@@ -29,6 +29,9 @@ func switchCommand(cmd *cobra.Command, change switcher) *cobra.Command {
 			return err
 		}
 		fmt.Printf("%s\nSession %s\n", done, describeSession(s))
+		if s.Kind == session.OfShell {
+			fmt.Println("For an agent's session, run this in its workspace, or see gshell status --all and --session.")
+		}
 		return nil
 	}
 	return cmd

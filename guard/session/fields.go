@@ -46,7 +46,13 @@ func (f fields) get(name string) string {
 	return value
 }
 
+// errEmpty is what a power cut can leave of a file that was never synced.
+var errEmpty = errors.New("the file is empty")
+
 func parseFields(text string) (fields, error) {
+	if text == "" {
+		return nil, errEmpty
+	}
 	text, ok := strings.CutPrefix(text, versionLine)
 	if !ok {
 		return nil, errors.New("damaged, or written by another version of gshell")

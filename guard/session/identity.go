@@ -80,9 +80,13 @@ func identify(dir string) identity {
 			own.identity = harnessIdentity(id)
 			return
 		}
+		parent, _ := inspect(os.Getppid())
+		if parent.isPersonsShell() {
+			own.identity = heldBy(parent, OfShell)
+			return
+		}
 		// Lone shells with one parent and workspace share a folder, so that a
 		// switch has something to hold on to and no folder is made per command.
-		parent, _ := inspect(os.Getppid())
 		own.identity = identity{kind: OfShell, process: parent.identity()}
 		own.number = digest("shell " + own.process + " " + WorkspaceAround(dir))
 	})
@@ -105,5 +109,20 @@ func harnessIdentity(id string) identity {
 			break
 		}
 	}
-	return identity{number: digest("process " + harness.identity()), kind: OfProcess, process: harness.identity()}
+	return heldBy(harness, OfProcess)
 }
+
+// heldBy is the session that lasts as long as a process.
+func heldBy(p process, kind Kind) identity {
+	return identity{number: digest(string(kind) + " " + p.identity()), kind: kind, process: p.identity()}
+}
+
+// holdOwn makes this process hold a session of its own.
+func holdOwn(kind Kind) {
+	self, _ := inspect(os.Getpid())
+	own.Do(func() { own.identity = heldBy(self, kind) })
+}
+
+// BeginInteractive gives a person's interactive shell a session, which the
+// gshell commands typed in it share. It must be called before Current.
+func BeginInteractive() { holdOwn(OfShell) }

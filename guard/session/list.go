@@ -61,28 +61,22 @@ func (s *Session) Ended() bool {
 }
 
 // Meant returns the session that a subcommand typed in dir is about: the one it
-// runs in, else the last used one in this workspace that has not ended.
+// runs in, else that of the agent that was last at work in this workspace, else
+// that of the shells started from the same place.
 func Meant(dir string) (*Session, error) {
-	if _, id := harnessInEnvironment(); id != "" || inherited.role != Unmarked {
+	_, id := harnessInEnvironment()
+	if parent, _ := inspect(os.Getppid()); id != "" || inherited.role != Unmarked || parent.isPersonsShell() {
 		return Current(dir)
 	}
 	here := WorkspaceAround(dir)
-	var shell *Session
 	for _, s := range List() {
 		workspace, pinned := s.record.lookup("workspace")
 		if !pinned {
 			workspace = WorkspaceAround(s.record.get("folder"))
 		}
-		switch {
-		case workspace != here || s.Ended():
-		case s.Kind != OfShell:
+		if workspace == here && s.Kind != OfShell && !s.Ended() {
 			return s, nil
-		case shell == nil:
-			shell = s
 		}
-	}
-	if shell != nil {
-		return shell, nil
 	}
 	return Current(dir)
 }

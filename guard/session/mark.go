@@ -3,6 +3,7 @@ package session
 import (
 	"errors"
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -51,35 +52,34 @@ func markOf(pid int) mark {
 	return mark{role: Unmarked}
 }
 
-// spareLimits lists the limits that can take a mark. A real limit must stay.
-func (m mark) spareLimits() (spare []int) {
-	for _, resource := range markedLimits {
-		var now unix.Rlimit
-		if unix.Getrlimit(resource, &now) == nil && now.Cur >= m.limit() {
-			spare = append(spare, resource)
-		}
-	}
-	return spare
+// fits reports whether a limit can take the mark. A real limit must stay.
+func (m mark) fits(resource int) bool {
+	var now unix.Rlimit
+	return unix.Getrlimit(resource, &now) == nil && now.Cur >= m.limit()
 }
 
 var errNoSpareLimit = errors.New("an agent's processes cannot be marked, as " + markedLimitNames + " must be unlimited")
 
 // Markable says why shells that start from here could not be marked.
 func Markable() error {
-	if len(mark{}.spareLimits()) == 0 {
+	if !slices.ContainsFunc(markedLimits[:], mark{}.fits) {
 		return errNoSpareLimit
 	}
 	return nil
 }
 
+// set writes the mark twice, so that it survives a program that sets one limit for real.
 func (m mark) set() error {
-	err := errNoSpareLimit
-	for _, resource := range m.spareLimits() {
-		if unix.Setrlimit(resource, &unix.Rlimit{Cur: m.limit(), Max: m.limit()}) == nil {
-			err = nil
+	copies := 0
+	for _, resource := range markedLimits {
+		if copies < 2 && m.fits(resource) && unix.Setrlimit(resource, &unix.Rlimit{Cur: m.limit(), Max: m.limit()}) == nil {
+			copies++
 		}
 	}
-	return err
+	if copies == 0 {
+		return errNoSpareLimit
+	}
+	return nil
 }
 
 // inherited is the mark that this process was born with. It is read at

@@ -61,6 +61,8 @@ func (p process) isInteractiveShell() bool {
 	return len(args) > 0
 }
 
+func (p process) isPersonsShell() bool { return p.name == "gshell" && p.isInteractiveShell() }
+
 // isTerminal goes by name, because a harness holds a PTY just as a terminal does.
 func (p process) isTerminal() bool {
 	const terminals = "tmux screen zellij sshd dropbear mosh-server login agetty xterm urxvt rxvt st foot footclient " +

@@ -7,12 +7,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Linux has enforced neither limit since 2.4. With two, the mark survives an
-// innocent ulimit -m.
-var markedLimits = [...]int{unix.RLIMIT_LOCKS, unix.RLIMIT_RSS}
+// Linux has not enforced LOCKS or RSS since 2.4, and RTTIME binds only real-time
+// threads. RSS is the last resort, as scripts do say ulimit -m unlimited.
+var markedLimits = [...]int{unix.RLIMIT_LOCKS, unix.RLIMIT_RTTIME, unix.RLIMIT_RSS}
 
 const (
-	markedLimitNames = "ulimit -x or ulimit -m"
+	markedLimitNames = "one of ulimit -x, -R and -m"
 	sharedTemp       = "/dev/shm"
 )
 

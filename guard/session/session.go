@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -49,10 +48,7 @@ func Current(dir string) (*Session, error) { return open(identify(dir), dir) }
 
 // BeginRun starts the session of gshell run, and marks this process.
 func BeginRun(program, dir string) (*Session, error) {
-	self, _ := inspect(os.Getpid())
-	own.Do(func() {
-		own.identity = identity{number: digest("run " + self.identity()), kind: OfRun, process: self.identity()}
-	})
+	holdOwn(OfRun)
 	if err := Enter(Run, dir); err != nil {
 		return nil, err
 	}
@@ -117,7 +113,7 @@ func (s *Session) read() (fields, error) {
 		return nil, nil
 	}
 	f, err := readFields(s.Dir + "/" + recordFile)
-	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable || errors.Is(err, errEmpty) {
 		return nil, nil
 	}
 	if err != nil {
