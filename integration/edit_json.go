@@ -251,7 +251,7 @@ func (d *jsonDocument) remove(e jsonEntry, displaced values) error {
 				continue
 			}
 			d.changed = true
-			list.Elements = without(list.Elements, i, &list.AfterExtra, func(v *hujson.Value) *hujson.Extra { return &v.BeforeExtra })
+			list.Elements = without(list.Elements, i, &list.AfterExtra, aroundItem)
 			if len(list.Elements) == 0 && len(list.AfterExtra) == 0 {
 				d.drop(names)
 			}
@@ -267,7 +267,7 @@ func (d *jsonDocument) drop(names []string) {
 	parent := d.find(outer).Value.(*hujson.Object)
 	for i := range parent.Members {
 		if v == &parent.Members[i].Value {
-			parent.Members = without(parent.Members, i, &parent.AfterExtra, func(m *hujson.ObjectMember) *hujson.Extra { return &m.Name.BeforeExtra })
+			parent.Members = without(parent.Members, i, &parent.AfterExtra, aroundMember)
 			break
 		}
 	}
@@ -276,13 +276,23 @@ func (d *jsonDocument) drop(names []string) {
 	}
 }
 
+func aroundItem(v *hujson.Value) (before, after *hujson.Extra) { return &v.BeforeExtra, &v.AfterExtra }
+
+func aroundMember(m *hujson.ObjectMember) (before, after *hujson.Extra) {
+	return &m.Name.BeforeExtra, &m.Value.AfterExtra
+}
+
 // without removes a container's entry, and hands the comments before it to what follows.
-func without[Entry any](entries []Entry, i int, end *hujson.Extra, before func(*Entry) *hujson.Extra) []Entry {
+func without[Entry any](entries []Entry, i int, end *hujson.Extra, around func(*Entry) (before, after *hujson.Extra)) []Entry {
+	before, after := around(&entries[i])
 	next := end
 	if i+1 < len(entries) {
-		next = before(&entries[i+1])
+		next, _ = around(&entries[i+1])
+	} else if i > 0 && *after != nil {
+		_, previous := around(&entries[i-1])
+		*previous = append(hujson.Extra{}, *previous...) // keeps the trailing comma
 	}
-	if comments := bytes.TrimRight(*before(&entries[i]), " \t\n"); len(comments) > 0 {
+	if comments := bytes.TrimRight(*before, " \t\n"); len(comments) > 0 {
 		if !bytes.HasPrefix(*next, []byte("\n")) {
 			comments = slices.Concat(comments, []byte("\n"))
 		}

@@ -138,8 +138,12 @@ func (c Change) write(text string) error {
 			return fmt.Errorf("%s is a broken link: %w", c.Path, err)
 		}
 	}
-	if text == "" && path == c.Path {
+	switch {
+	case text != "":
+	case path == c.Path:
 		return os.Remove(path)
+	case strings.HasPrefix(filepath.Ext(c.Path), ".json"):
+		text = "{}" // a linked file has to stay, and stay valid
 	}
 	return writeFile(path, text, c.mode)
 }

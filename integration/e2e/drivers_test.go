@@ -135,7 +135,7 @@ var cline = driver{
 		u.env = append(u.env, "CLINE_NO_AUTO_UPDATE=1", "CLINE_TELEMETRY_DISABLED=1", "CLINE_SESSION_BACKEND_MODE=local")
 		u.run("cline", "auth", "-p", "openai-compatible", "-k", "dummy", "-m", "m", "-b", u.url+"/v1")
 	},
-	argv:  []string{"cline", "--auto-approve", "true"},
+	argv:  []string{"cline", "--act", "--auto-approve", "true"},
 	shell: func(command string) toolUse { return toolUse{"run_commands", fields{"commands": []string{command}}} },
 	write: func(path, text string) toolUse { return toolUse{"editor", fields{"path": path, "new_text": text}} },
 	read: func(path string) toolUse {
