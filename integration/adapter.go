@@ -85,10 +85,12 @@ func (h Host) Shell() string { return h.bin() + "/bash" }
 // program is the link that hooks call, so that no settings change when gshell moves.
 func (h Host) program() string { return h.bin() + "/gshell" }
 
-// hookLine is the shell text that runs a harness's hook. Harnesses go ahead when
-// a hook fails, unless its status is 2.
+// hookFailure ends a hook's text. Harnesses go ahead when a hook fails, unless its status is 2.
+const hookFailure = " || exit 2"
+
+// hookLine is the shell text that runs a harness's hook.
 func (h Host) hookLine(a Adapter) string {
-	return quote(h.program()) + " hook " + a.Name() + " || exit 2"
+	return quote(h.program()) + " hook " + a.Name() + hookFailure
 }
 
 // isShell reports whether a path leads to the same program as the link named bash.
@@ -105,11 +107,15 @@ func exists(path string) bool {
 	return err == nil
 }
 
+func onPath(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
+
 // Installed lists the harnesses that are on PATH or have left settings in the home.
 func Installed(h Host) []Adapter {
 	return slices.DeleteFunc(Adapters(), func(a Adapter) bool {
-		_, err := exec.LookPath(a.Name())
-		return err != nil && !slices.ContainsFunc(a.protected(h), func(path string) bool {
+		return !onPath(a.Name()) && !slices.ContainsFunc(a.protected(h), func(path string) bool {
 			return filepath.IsAbs(path) && exists(path)
 		})
 	})

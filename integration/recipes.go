@@ -26,6 +26,11 @@ func RecipeFor(name string) (Recipe, bool) {
 	return Recipe{}, false
 }
 
+// InstalledRecipes lists those whose harness is on PATH.
+func InstalledRecipes() []Recipe {
+	return slices.DeleteFunc(Recipes(), func(r Recipe) bool { return !slices.ContainsFunc(r.Programs, onPath) })
+}
+
 // Recipes lists them all.
 func Recipes() []Recipe {
 	return []Recipe{{

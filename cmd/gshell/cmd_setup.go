@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os/exec"
-	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -61,34 +59,43 @@ func harnessNames() (names []string) {
 	return names
 }
 
-func (s setup) choose(names []string) (adapters []integration.Adapter, recipes []integration.Recipe, err error) {
+// chooseHarnesses returns those that are named, or else all that are installed.
+func chooseHarnesses(host integration.Host, names []string) (adapters []integration.Adapter, err error) {
+	if len(names) == 0 {
+		return integration.Installed(host), nil
+	}
 	for _, name := range names {
-		if recipe, ok := integration.RecipeFor(name); ok {
-			recipes = append(recipes, recipe)
-			continue
-		}
 		a, err := integration.Named(name)
 		if err != nil {
-			return nil, nil, fmt.Errorf("%w; gshell setup --help lists the recipes", err)
+			return nil, err
 		}
 		adapters = append(adapters, a)
 	}
-	if len(names) > 0 {
-		return adapters, recipes, nil
-	}
-	recipes = slices.DeleteFunc(integration.Recipes(), func(r integration.Recipe) bool {
-		return !slices.ContainsFunc(r.Programs, func(program string) bool {
-			_, err := exec.LookPath(program)
-			return err == nil
-		})
-	})
-	return integration.Installed(s.host), recipes, nil
+	return adapters, nil
 }
 
-func (s setup) run(names []string, stderr io.Writer) error {
-	adapters, recipes, err := s.choose(names)
-	if err != nil {
-		return err
+// chooseRecipes does the same for recipes, and returns the other names.
+func chooseRecipes(names []string) (recipes []integration.Recipe, others []string) {
+	if len(names) == 0 {
+		return integration.InstalledRecipes(), nil
+	}
+	for _, name := range names {
+		if recipe, ok := integration.RecipeFor(name); ok {
+			recipes = append(recipes, recipe)
+		} else {
+			others = append(others, name)
+		}
+	}
+	return recipes, others
+}
+
+func (s setup) run(names []string, stderr io.Writer) (err error) {
+	recipes, others := chooseRecipes(names)
+	var adapters []integration.Adapter
+	if len(names) == 0 || len(others) > 0 {
+		if adapters, err = chooseHarnesses(s.host, others); err != nil {
+			return fmt.Errorf("%w; gshell setup --help lists the recipes", err)
+		}
 	}
 	if len(adapters)+len(recipes) == 0 && !s.remove {
 		return fmt.Errorf("found no harness; name one of %s, or see gshell setup --help", strings.Join(harnessNames(), ", "))
