@@ -40,9 +40,6 @@ type Event struct {
 	cell     *cell
 }
 
-// A cell is code for a harness's own interpreter.
-type cell struct{ language, code string }
-
 // A Reply is gshell's answer to an Event. The zero value changes nothing.
 type Reply struct {
 	refusal    string
