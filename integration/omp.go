@@ -154,7 +154,7 @@ func (o omp) decodeEdit(h Host, e *Event, input members) {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		header := ompPatterns().section.FindStringSubmatch(line)
-		if strings.Contains(text[:min(len(text), 256)], "<SM:EDIT") {
+		if strings.HasPrefix(strings.TrimSpace(text), "<") {
 			header = ompPatterns().target.FindStringSubmatch(line)
 		}
 		if to, moved := strings.CutPrefix(line, "MV "); moved {

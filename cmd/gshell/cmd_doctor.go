@@ -15,7 +15,6 @@ import (
 
 	"gshell/audit"
 	"gshell/guard"
-	"gshell/guard/session"
 	"gshell/guard/settings"
 	"gshell/guard/undo"
 	"gshell/integration"
@@ -74,7 +73,7 @@ func (d *doctor) report(subject, good string, err error, fix string) {
 }
 
 func (d *doctor) examine(adapters []integration.Adapter) {
-	s, err := settings.Load(session.WorkspaceAround(physicalDir()))
+	s, err := settings.Load("")
 	switch {
 	case err != nil:
 		d.report("settings", "", err, "correct that file; until then no command runs")

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gshell/integration"
 	"gshell/interp"
 )
 
@@ -18,6 +19,9 @@ func run(args []string) int {
 	name := strings.TrimPrefix(filepath.Base(args[0]), "-")
 	if name != "bash" && name != "sh" && len(args) > 1 && isSubcommand(args[1]) && !interp.IsChild() {
 		return runSubcommand(args[1:])
+	}
+	if harness, ok := integration.HookCall(args); ok && !interp.IsChild() {
+		return runSubcommand([]string{"hook", harness})
 	}
 	return runShell(args)
 }

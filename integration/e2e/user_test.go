@@ -4,11 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -25,7 +28,7 @@ type user struct {
 	home, work string
 	env        []string
 	url        string // of the mock model
-	model      *mockmodel.Model
+	model      atomic.Pointer[mockmodel.Model]
 }
 
 func newUser(t *testing.T, d driver) *user {
@@ -39,8 +42,10 @@ func newUser(t *testing.T, d driver) *user {
 	if err != nil {
 		t.Fatal(err)
 	}
-	u := &user{t: t, driver: d, home: home, work: filepath.Join(home, "work"), model: mockmodel.New()}
-	server := httptest.NewServer(u.model)
+	u := &user{t: t, driver: d, home: home, work: filepath.Join(home, "work")}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		u.model.Load().ServeHTTP(w, r)
+	}))
 	t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
@@ -48,6 +53,7 @@ func newUser(t *testing.T, d driver) *user {
 		_ = os.RemoveAll(home)
 	})
 	u.url = server.URL
+	u.model.Store(mockmodel.New())
 	u.env = []string{
 		"HOME=" + home, "USER=user", "SHELL=/bin/bash", "LANG=C.UTF-8",
 		"PATH=" + filepath.Dir(gshell) + ":" + filepath.Join(installed, "bin") + ":/usr/bin:/bin",
@@ -109,14 +115,17 @@ func (u *user) run(argv ...string) string {
 // An agent is a running harness whose model the test plays.
 type agent struct {
 	*user
+	model   *mockmodel.Model
 	running context.Context // ends when the harness does
 }
 
 // start gives the harness a request. The words of prefix go before its command line.
 func (u *user) start(request string, prefix ...string) *agent {
 	u.t.Helper()
+	model := mockmodel.New()
+	u.model.Store(model)
 	var out strings.Builder
-	cmd := u.command(u.t.Context(), append(prefix, append(u.driver.argv, request)...)...)
+	cmd := u.command(u.t.Context(), slices.Concat(prefix, u.driver.argv, []string{request})...)
 	cmd.Stdout, cmd.Stderr = &out, &out
 	if err := cmd.Start(); err != nil {
 		u.t.Fatal(err)
@@ -129,7 +138,7 @@ func (u *user) start(request string, prefix ...string) *agent {
 			u.t.Logf("the harness printed:\n%s", &out)
 		}
 	})
-	return &agent{u, running}
+	return &agent{u, model, running}
 }
 
 // A toolUse is a tool's name and its input, which is sent as JSON.
