@@ -59,7 +59,7 @@ func Decode(h Host, a Adapter, input []byte) (*Event, error) {
 		e = &Event{}
 	}
 	e.host, e.adapter = h, a
-	if dir, err := filepath.EvalSymlinks(e.Dir); err == nil {
+	if dir, err := filepath.EvalSymlinks(e.resolve(h, ".")); err == nil {
 		e.Dir = dir
 	}
 	return e, err
@@ -156,9 +156,12 @@ func (e *Event) resolve(h Host, path string) string {
 		path = h.Home + path[1:]
 	}
 	if !filepath.IsAbs(path) {
-		return filepath.Join(e.Dir, path)
+		path = filepath.Join(e.Dir, path)
 	}
-	return filepath.Clean(path)
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
 }
 
 // edit notes a write, unless it is to the notes that a harness keeps for its
