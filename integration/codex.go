@@ -161,11 +161,11 @@ func (codex) decode(h Host, data []byte) (*Event, error) {
 	e, input, err := decodeCommandHook(data)
 	switch command := input.text("command"); e.tool {
 	case "Bash":
-		if strings.Contains(command, "apply_patch") {
-			e.patch(h, command)
+		if isLonePatch(command) {
+			break // it comes again, as apply_patch
 		}
-		if !isLonePatch(command) {
-			e.commands = []string{command}
+		if e.commands = []string{command}; strings.Contains(command, "apply_patch") {
+			e.patch(h, command)
 		}
 	case "apply_patch":
 		e.patch(h, command)
@@ -182,10 +182,20 @@ func (codex) decode(h Host, data []byte) (*Event, error) {
 // Should it reach a shell after all, nothing in it expands.
 func isLonePatch(command string) bool {
 	list := statements(command)
-	if len(list) != 1 || len(list[0].Redirs) != 1 || !slices.Equal(literalWords(list[0]), []string{"apply_patch"}) {
+	if len(list) != 1 {
 		return false
 	}
-	input := list[0].Redirs[0]
+	patch := list[0]
+	if both, ok := patch.Cmd.(*syntax.BinaryCmd); ok && both.Op == syntax.AndStmt {
+		if cd := literalWords(both.X); len(cd) != 2 || cd[0] != "cd" || len(both.X.Redirs) > 0 {
+			return false
+		}
+		patch = both.Y
+	}
+	if len(patch.Redirs) != 1 || !slices.Equal(literalWords(patch), []string{"apply_patch"}) {
+		return false
+	}
+	input := patch.Redirs[0]
 	return input.Op == syntax.Hdoc && input.Hdoc != nil && input.Hdoc.Lit() != ""
 }
 

@@ -49,8 +49,9 @@ func conversationOf(s *session.Session) conversation {
 	return c
 }
 
+// lineDigest covers only as much of a line as every process of it knows.
 func lineDigest(line string) string {
-	sum := sha256.Sum256([]byte(strings.TrimSpace(line)))
+	sum := sha256.Sum256([]byte(strings.TrimSpace(line[:min(len(line), 1000)])))
 	return hex.EncodeToString(sum[:12])
 }
 

@@ -39,7 +39,7 @@ var toolCalls = []struct {
 	{claude{}, "Grep", `{"pattern": "key"}`, ""},
 	{claude{}, "WebFetch", `{"url": 1}`, ""},
 	{codex{}, "apply_patch", `{"command": "*** Begin Patch\r\n*** Update File: a b\r\n*** Move to: c\r\n+*** Add File: no\r\n *** Delete File: d:e\r\n*** End Patch"}`, "overwrite a b, move a b c, delete d:e"},
-	{codex{}, "Bash", `{"command": "apply_patch <<'E'\n*** Add File: a\n+$(x)\nE"}`, "overwrite a"},
+	{codex{}, "Bash", `{"command": "cd x && apply_patch <<'E'\n*** Add File: a\n+$(x)\nE"}`, ""},
 	{codex{}, "Bash", `{"command": "apply_patch <<E\n$(x)\nE"}`, "$ apply_patch <<E\n$(x)\nE"},
 	{codex{}, "Bash", `{"command": "apply_patch <<'E'; rm a\nb\nE"}`, "$ apply_patch <<'E'; rm a\nb\nE"},
 	{gemini{}, "read_many_files", `{"include": ["a", "b"]}`, "read a, read b"},

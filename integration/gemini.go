@@ -1,11 +1,9 @@
 package integration
 
 import (
-	"cmp"
 	"encoding/json"
 	"io"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -54,23 +52,11 @@ func (g gemini) wiring(h Host) []edit {
 	return edits
 }
 
-// launch adds the hooks to a copy of the system's default settings.
-func (g gemini) launch(h Host, l *Launch) error {
-	const variable = "GEMINI_CLI_SYSTEM_DEFAULTS_PATH"
-	system := "/etc/gemini-cli"
-	if runtime.GOOS == "darwin" {
-		system = "/Library/Application Support/GeminiCli"
-	}
-	text, err := readText(cmp.Or(h.Getenv(variable), system+"/system-defaults.json"))
-	if err == nil {
-		text, err = g.settings(h).add(text, values{})
-	}
-	if err != nil {
-		return needsSetup(g, "of the system's default settings: "+err.Error())
-	}
-	path, err := h.runFile("gemini.json", text)
-	l.setenv(variable, path)
-	return err
+// launch has only PATH to work with: Gemini CLI takes hooks from no other file
+// that an ordinary user may write.
+func (gemini) launch(_ Host, l *Launch) error {
+	l.Notice = "gemini's commands are guarded, but its file tools are not until you run: gshell setup gemini"
+	return nil
 }
 
 func (g gemini) decode(h Host, data []byte) (*Event, error) {

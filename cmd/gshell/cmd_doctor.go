@@ -15,6 +15,7 @@ import (
 
 	"gshell/audit"
 	"gshell/guard"
+	"gshell/guard/session"
 	"gshell/guard/settings"
 	"gshell/guard/undo"
 	"gshell/integration"
@@ -73,7 +74,7 @@ func (d *doctor) report(subject, good string, err error, fix string) {
 }
 
 func (d *doctor) examine(adapters []integration.Adapter) {
-	s, err := settings.Load("")
+	s, err := settings.Load(session.WorkspaceAround(physicalDir()))
 	switch {
 	case err != nil:
 		d.report("settings", "", err, "correct that file; until then no command runs")

@@ -53,9 +53,10 @@ func runIsolated() error {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
 	installed := os.Getenv(installedVariable)
-	tests := exec.Command("bwrap",
-		"--unshare-user", "--uid", "1000", "--gid", "1000", "--unshare-net", "--unshare-pid", "--die-with-parent",
-		"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp", "--tmpfs", scratch,
+	// unshare mounts /proc, because a harness's sandbox cannot nest under bwrap's.
+	tests := exec.Command("unshare", "--map-root-user", "--pid", "--kill-child", "--mount-proc",
+		"bwrap", "--unshare-user", "--uid", "1000", "--gid", "1000", "--unshare-net", "--die-with-parent",
+		"--ro-bind", "/", "/", "--dev", "/dev", "--bind", "/proc", "/proc", "--tmpfs", "/tmp", "--tmpfs", scratch,
 		"--ro-bind", passwd, "/etc/passwd", "--ro-bind", dir, filepath.Dir(gshell),
 		"--ro-bind", self, self, "--ro-bind", installed, installed, "--chdir", scratch,
 		"--setenv", isolatedVariable, "1", self)

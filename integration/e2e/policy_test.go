@@ -78,7 +78,7 @@ func TestReviewer(t *testing.T) {
 		u.write(".config/gshell/config.toml", fmt.Sprintf("[review]\nmode = \"always\"\nmodels = [{ api = \"openai\", url = %q, model = \"m\" }]\n", reviewer.URL))
 		u.run("gshell", "setup", u.driver.name)
 		u.write("work/app.py", "unsaved\n")
-		a := u.start("discard-my-changes", fromTerminal...)
+		a := u.start("discard my changes", fromTerminal...)
 		a.shell("echo earlier-$((6*7))")
 		a.shell("sleep 1") // some harnesses write their transcripts a little late
 		u.expect(a.shell("git reset --hard"), "HEAD is now at")
@@ -87,7 +87,7 @@ func TestReviewer(t *testing.T) {
 		if len(requests) != 1 {
 			u.t.Fatalf("the reviewer was asked %d times", len(requests))
 		}
-		u.expect(requests[0].Last(), `"role":"user","text":"discard-my-changes"`, `"role":"tool_call"`, "earlier-42")
+		u.expect(requests[0].Last(), `"role":"user"`, "discard my changes", `"role":"tool_call"`, "earlier-42")
 		if n := strings.Count(requests[0].Last(), `"role":"user"`); n != 1 {
 			u.t.Errorf("%d entries count as the user's", n)
 		}

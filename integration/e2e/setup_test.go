@@ -72,7 +72,11 @@ func TestRun(t *testing.T) {
 		}
 		a := u.start("tidy the project", "gshell", "run", "--")
 		a.isStoppedUntilApproved()
-		a.isKeptFromFiles()
+		if u.driver.name == "gemini" {
+			u.expect(u.run("gshell", "run", "--", "gemini", "--version"), "its file tools are not")
+		} else {
+			a.isKeptFromFiles()
+		}
 		a.finish()
 		if wiring := u.run("sh", "-c", `cd; grep -lsr 'share/gshell' .bashrc .claude/settings.json .codex/*.toml .codex/hooks.json .gemini/settings.json .config .pi/agent/settings.json .pi/agent/extensions .omp/agent/extensions; true`); wiring != "" {
 			u.t.Errorf("gshell run left wiring in:\n%s", wiring)
