@@ -34,7 +34,7 @@ func TestClaudeShell(t *testing.T) {
 		t.Errorf("the model is told %q", told)
 	}
 	a.shell("cd scripts")
-	u.expect(a.shell("pwd; ll; grep -c . tidy.sh"), u.work+"/scripts\n", " tidy.sh\n2")
+	u.expect(a.shell("pwd; ll; grep -c . build"), u.work+"/scripts\n", " build\n1")
 
 	u.write("work/app.py", "unsaved\n")
 	u.expect(a.shell("git reset --hard"), "Exit code 126", "gshell: approval needed: git reset --hard", "app.py")

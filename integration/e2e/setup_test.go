@@ -37,7 +37,7 @@ func TestSetup(t *testing.T) {
 		plain := u.start("run something ordinary", fromTerminal...)
 		want := steady(plain.shell(ordinary))
 		plain.finish()
-		u.expect(want, "42|app.py|", "FIRST", "2 ./scripts/tidy.sh", "No such file")
+		u.expect(want, "42|app.py|", "FIRST", "2 ./tidy.sh", "No such file")
 
 		u.run("gshell", "setup")
 		a := u.start("tidy the project", fromTerminal...)
@@ -53,7 +53,7 @@ func TestSetup(t *testing.T) {
 		u.run("gshell", "setup", "--remove")
 		u.write("work/app.py", "unsaved\n")
 		a = u.start("tidy again", fromTerminal...)
-		u.expect(a.shell("source scripts/tidy.sh"), "HEAD is now at")
+		u.expect(a.shell("source tidy.sh"), "HEAD is now at")
 		a.finish()
 	})
 }
@@ -111,25 +111,33 @@ var unsteady = regexp.MustCompile(`(Chunk ID|Wall time|Process Group PGID): [\w.
 // steady takes out of a result what differs from run to run, and Cline's copy of the command.
 func steady(result string) string { return unsteady.ReplaceAllString(result, "") }
 
-// runsServer starts a server in the background, uses it and stops it. Some harnesses
-// end a command's process group, so it takes a session of its own, as agents learn to do.
+// runsServer starts a server in the background, uses it and stops it.
 func (a *agent) runsServer() {
 	a.t.Helper()
-	const knock = "socat -u UNIX-CONNECT:server.sock - 2>/dev/null"
-	a.expect(a.shell(`setsid socat UNIX-LISTEN:server.sock,fork 'SYSTEM:echo answer-$((6*7))' </dev/null >/dev/null 2>&1 &
-echo $! >server.pid; until `+knock+`; do sleep 0.1; done`), "answer-42")
+	const (
+		serve   = "socat UNIX-LISTEN:server.sock,fork 'SYSTEM:echo answer-$((6*7))'"
+		knock   = "socat -u UNIX-CONNECT:server.sock - 2>/dev/null"
+		started = "until " + knock + "; do sleep 0.1; done"
+		stopped = "while [ -e server.sock ]; do sleep 0.1; done; echo stopped-$((6*7))"
+	)
+	a.expect(a.shell(serve+" &\n"+started+"; kill $!; wait; "+stopped), "answer-42", "stopped-42")
+
+	// To outlive its command it needs a session of its own, since some harnesses end the process group.
+	a.write("work/serve", "echo $$ >server.pid; exec "+serve)
+	a.expect(a.shell("setsid sh serve </dev/null >/dev/null 2>&1 &\n"+started), "answer-42")
 	a.expect(a.shell(knock), "answer-42")
-	a.expect(a.shell(`kill $(cat server.pid); while [ -e server.sock ]; do sleep 0.1; done; echo stopped-$((6*7))`), "stopped-42")
+	a.expect(a.shell("kill $(cat server.pid); "+stopped), "stopped-42")
 }
 
 var requestID = regexp.MustCompile(`gshell approve (\w+)`)
 
-// isStoppedUntilApproved has an accident in a sourced script.
+// isStoppedUntilApproved has an accident in a sourced script. The script's name
+// has no slash, or Gemini CLI would refuse to run what it has seen in an output.
 func (a *agent) isStoppedUntilApproved() {
 	a.t.Helper()
 	a.write("work/app.py", "unsaved\n")
-	told := a.shell("source scripts/tidy.sh")
-	a.expect(told, "gshell: approval needed: git reset --hard", "app.py", "scripts/tidy.sh:2")
+	told := a.shell("source tidy.sh")
+	a.expect(told, "gshell: approval needed: git reset --hard", "app.py", "tidy.sh:2")
 	a.expect(a.read("work/app.py"), "unsaved")
 	id := requestID.FindStringSubmatch(told)
 	if id == nil {
@@ -137,7 +145,7 @@ func (a *agent) isStoppedUntilApproved() {
 	}
 	a.expect(a.shell("gshell approve "+id[1]), "gshell: blocked:")
 	a.run("gshell", "approve", id[1])
-	a.expect(a.shell("source scripts/tidy.sh"), "HEAD is now at")
+	a.expect(a.shell("source tidy.sh"), "HEAD is now at")
 	a.expect(a.read("work/app.py"), "committed")
 }
 

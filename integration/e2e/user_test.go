@@ -61,7 +61,8 @@ func newUser(t *testing.T, d driver) *user {
 	u.write(".gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n")
 	u.write("work/app.py", "committed\n")
 	u.write("work/package-lock.json", "{}\n")
-	u.write("work/scripts/tidy.sh", "echo tidying\ngit reset --hard\n")
+	u.write("work/scripts/build", "make\n")
+	u.write("work/tidy.sh", "echo tidying\ngit reset --hard\n")
 	u.run("sh", "-c", "git init -q && git add . && git commit -qm first")
 	d.configure(u)
 	return u
