@@ -20,6 +20,9 @@ const Update scan.Op = "update"
 // maxUpdateSaved keeps a large database from being copied whenever it is opened.
 const maxUpdateSaved = 16 << 20
 
+// objectFiles are made by compilers alone, whether or not git is told to ignore them.
+const objectFiles scan.Words = ".o .lo .gcda .gcno .class"
+
 // mayMatter is the quick test that a build's thousands of file operations go through.
 func (g *Guard) mayMatter(e scan.Effect) bool {
 	places := g.places()
@@ -27,7 +30,7 @@ func (g *Guard) mayMatter(e scan.Effect) bool {
 		return path != "" && (g.isOwn(path, true) || places.IsStartup(path) || places.IsCredential(path) || facts.IsDisk(path))
 	}
 	precious := func(path string) bool {
-		return (places.Zone(path) == facts.Workspace && !places.IsRemade(path) || g.isDocument(path)) && facts.Exists(path)
+		return !objectFiles.Has(filepath.Ext(path)) && (places.Zone(path) == facts.Workspace && !places.IsRemade(path) || g.isDocument(path)) && facts.Exists(path)
 	}
 	switch e.Op {
 	case scan.Append:

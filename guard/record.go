@@ -138,6 +138,10 @@ func (g *Guard) record(a *Action, d *Decision) (done func(status int)) {
 	if !d.Losses.Empty() && (d.Verdict == Allow || record.Observed) {
 		record.Undo = undo.Line{Key: g.current().key}.ID()
 	}
+	if a.Lineage != nil && a.Effects == nil && d.Verdict == Allow && d.Risk == Low && !g.Auditing() {
+		a.Lineage.Later(func() { audit.Start(record, logs...) }) // a build starts thousands
+		return nil
+	}
 	done = audit.Start(record, logs...)
 	d.Record = record.ID
 	return done

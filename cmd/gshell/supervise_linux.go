@@ -22,6 +22,7 @@ var supervision = supervisor.Client{Argv: []string{"gshell", supervisorFlag}}
 // runSupervisor is the supervisor process, if the arguments say that this is one.
 func runSupervisor(args []string) (status int, ok bool) {
 	if len(args) < 2 || args[1] != supervisorFlag {
+		supervisor.Nested() // tells a supervisor above, before anything is written, that this is gshell
 		return 0, false
 	}
 	if err := supervisor.Serve(newOverseer); err != nil {

@@ -46,6 +46,7 @@ type Call struct {
 	id          uint64
 	thread      int
 	memory      memory
+	pointers    memory
 	environment func() ([]string, error)
 	dir         string
 	chain       []Process
@@ -89,7 +90,7 @@ func (c *Call) decodeAs(s *signature, args [6]uint64, wordSize int) error {
 	flags := arg(s.flags)
 	switch s.op {
 	case Exec:
-		c.environment = sync.OnceValues(func() ([]string, error) { return c.memory.strings(arg(s.argv+1), wordSize) })
+		c.environment = sync.OnceValues(func() ([]string, error) { return c.memory.strings(&c.pointers, arg(s.argv+1), wordSize) })
 		return c.decodeExec(from, arg(s.argv), wordSize)
 	case opening:
 		if s == &sysOpenat2 {
@@ -113,17 +114,25 @@ func (c *Call) decodeAs(s *signature, args [6]uint64, wordSize int) error {
 func (c *Call) decodeExec(program place, argv uint64, wordSize int) (err error) {
 	// A search of PATH tries one missing file after another, so this comes first.
 	reach := c.reach(program)
-	if c.Program, err = os.Stat(reach); err != nil {
+	plain := !strings.Contains(program.path, "..")
+	absolute := plain && reach == c.proc("root")+program.path
+	if absolute { // each look into a new process's /proc is dear, and nearly all share our root
+		c.Program, err = os.Stat(program.path)
+	}
+	if !absolute || err != nil {
+		c.Program, err = os.Stat(reach)
+	}
+	if err != nil {
 		return err
 	}
 	if !c.Program.Mode().IsRegular() || c.Program.Mode()&0o111 == 0 {
 		return errNothingToJudge
 	}
-	if c.Argv, err = c.memory.strings(argv, wordSize); err != nil {
+	if c.Argv, err = c.memory.strings(&c.pointers, argv, wordSize); err != nil {
 		return err
 	}
-	switch plain := !strings.Contains(program.path, ".."); {
-	case plain && reach == c.proc("root")+program.path:
+	switch {
+	case absolute:
 		c.Path = filepath.Clean(program.path)
 	case plain && program.dir == unix.AT_FDCWD && !filepath.IsAbs(program.path):
 		c.Path = filepath.Join(c.Dir(), program.path)
@@ -232,8 +241,10 @@ func IsSelf(program fs.FileInfo) bool {
 	return err == nil && os.SameFile(program, own)
 }
 
-// BySelf reports whether the caller runs the same program as the supervisor.
-func (c *Call) BySelf() bool {
+// BySelf reports whether the caller runs the same program as the supervisor, and has called Nested.
+func (c *Call) BySelf() bool { return c.tree.nested.Load() && c.runsSelf() }
+
+func (c *Call) runsSelf() bool {
 	program, err := os.Stat(c.proc("exe"))
 	return err == nil && IsSelf(program)
 }

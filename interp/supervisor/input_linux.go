@@ -43,6 +43,9 @@ func (c *Call) descriptor(fd int) string {
 func isPipe(descriptor string) bool { return strings.HasPrefix(descriptor, "pipe:") }
 
 func (l *pipeLog) note(c *Call) {
+	if chain := c.Chain(); len(chain) == 0 || chain[0].Name == "make" {
+		return // it builds no pipelines, and starts more programs than anything else
+	}
 	if out := c.descriptor(1); isPipe(out) {
 		s := stage{c.Argv, c.descriptor(0), out}
 		l.mu.Lock()

@@ -20,6 +20,7 @@ type memory struct {
 	thread int
 	start  uint64
 	chunk  []byte
+	buffer *[chunkSize]byte
 }
 
 func readMemory(thread int, address uint64, into []byte) (int, error) {
@@ -31,11 +32,7 @@ func readMemory(thread int, address uint64, into []byte) (int, error) {
 // from returns the bytes from address to the end of its chunk. They are valid until the next call.
 func (m *memory) from(address uint64) ([]byte, error) {
 	if address < m.start || address-m.start >= uint64(len(m.chunk)) {
-		size := chunkSize - int(address%chunkSize)
-		if cap(m.chunk) < size {
-			m.chunk = make([]byte, size)
-		}
-		m.start, m.chunk = address, m.chunk[:size]
+		m.start, m.chunk = address, m.buffer[:chunkSize-address%chunkSize]
 		if _, err := readMemory(m.thread, address, m.chunk); err != nil {
 			m.chunk = nil
 			return nil, err
@@ -64,6 +61,9 @@ func (m *memory) string(address uint64, limit int) (string, error) {
 			return "", err
 		}
 		before, _, ends := bytes.Cut(chunk, []byte{0})
+		if ends && text == nil {
+			return string(before), nil
+		}
 		if text = append(text, before...); ends {
 			return string(text), nil
 		}
@@ -72,8 +72,7 @@ func (m *memory) string(address uint64, limit int) (string, error) {
 }
 
 // strings reads an array like argv.
-func (m *memory) strings(address uint64, wordSize int) (list []string, err error) {
-	pointers := memory{thread: m.thread}
+func (m *memory) strings(pointers *memory, address uint64, wordSize int) (list []string, err error) {
 	for total := 0; address != 0; address += uint64(wordSize) {
 		word, err := pointers.bytes(address, wordSize)
 		if err != nil {

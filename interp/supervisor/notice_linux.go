@@ -47,9 +47,10 @@ func StopOuterLine(message string) bool { return Nested() && notify(noticeStop, 
 
 // notice answers a nested shell.
 func (t *tree) notice(c *Call, args [6]uint64) (accepted bool) {
-	if !c.BySelf() {
+	if !c.runsSelf() {
 		return false
 	}
+	t.nested.Store(true)
 	text, err := c.memory.bytes(args[1], int(args[2]))
 	if err != nil {
 		return false

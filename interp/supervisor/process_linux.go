@@ -59,8 +59,12 @@ func readProcess(pid int) (Process, bool) {
 // parseStat reads the format of proc_pid_stat(5), whose fields count from 1.
 func parseStat(pid int, stat string) (Process, bool) {
 	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
-	fields := strings.Fields(stat[end+1:])
-	if open < 0 || end < open || len(fields) < 31 {
+	var fields [31]string
+	rest := strings.TrimSpace(stat[end+1:])
+	for i := range fields {
+		fields[i], rest, _ = strings.Cut(rest, " ")
+	}
+	if open < 0 || end < open || rest == "" {
 		return Process{}, false
 	}
 	field := func(number int) int {

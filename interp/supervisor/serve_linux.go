@@ -44,7 +44,7 @@ func Serve(newJudge func(root Process, brief []byte, files []int) Judge) error {
 			return err
 		}
 		trees.Go(func() {
-			watch(files[0], func(root Process) Judge { return newJudge(root, brief, files[1:]) })
+			watch(listener(files[0]), func(root Process) Judge { return newJudge(root, brief, files[1:]) })
 		})
 	}
 }

@@ -5,141 +5,162 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"unsafe"
+	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// A notification is the kernel's struct seccomp_notif.
-type notification struct {
-	id      uint64
-	thread  uint32
-	_       uint32
-	number  uint32
-	arch    uint32
-	address uint64
-	args    [6]uint64
-}
-
-// A response is the kernel's struct seccomp_notif_resp.
-type response struct {
-	id    uint64
-	value int64
-	errno int32 // negative
-	flags uint32
-}
+// tick is how long one call may keep others from being received.
+const tick = 2 * time.Millisecond
 
 // A tree is one command with all its descendants.
 type tree struct {
-	listener int
-	judge    Judge
-	root     Process
-	pipes    pipeLog
-	handlers sync.WaitGroup
+	listener
+	judge  Judge
+	root   Process
+	pipes  pipeLog
+	nested atomic.Bool // another shell has said that it runs in the tree
+
+	// One goroutine at a time receives calls, and answers them itself: waking
+	// another for each would cost as much as judging it. A timer replaces a
+	// receiver that is held up, by a question for example.
+	workers  sync.WaitGroup
+	mu       sync.Mutex
+	received uint64 // how many calls so far
+	serving  uint64 // the number of the call that the receiver is busy with, or 0
+	ticking  bool
+	later    []func()
+	flushing sync.Mutex
 }
 
 // watch serves a listener until no process is left under its filter.
-func watch(listener int, newJudge func(root Process) Judge) {
-	defer unix.Close(listener)
-	t := &tree{listener: listener}
-	// The caller sleeps while we work, so running on its processor saves a wake-up each way (Linux 6.6).
-	_ = unix.IoctlSetInt(listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-
-	// The first call is the shell's own exec of a command that it has judged.
-	first, ok := t.receive()
-	if ok {
+func watch(l listener, newJudge func(root Process) Judge) {
+	defer unix.Close(int(l))
+	l.shareProcessor()
+	t := &tree{listener: l}
+	// The first call is the shell's own exec, of a command that it has judged.
+	if first, ok := t.receive(); ok {
 		t.root, _ = findProcess(int(first.thread)) // if it was killed, there is no tree
-		t.respond(response{id: first.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE})
+		t.respond(proceed(&first))
 	}
-	// The judge gets ready while the program does.
-	ready := make(chan struct{})
-	t.handlers.Go(func() { t.serve(ready) })
 	t.judge = newJudge(t.root)
-	close(ready)
-	t.handlers.Wait()
+	t.workers.Go(t.serve)
+	t.workers.Wait()
+	t.flush()
 	t.judge.Close()
 }
 
-// serve takes one call. It leaves the next to a successor before it begins on
-// that one, so no call waits for another, and each is received without delay.
-func (t *tree) serve(ready <-chan struct{}) {
-	n, ok := t.receive()
-	if !ok {
-		return
-	}
-	t.handlers.Go(func() { t.serve(ready) })
-	<-ready
-	t.respond(t.answer(&n))
-}
-
-func (t *tree) receive() (n notification, ok bool) {
-	// Before Linux 6.11 the ioctl does not return when the listener hangs up, so poll first.
+// serve receives calls until the tree has ended, or until it has been replaced.
+func (t *tree) serve() {
+	var buffers [2][chunkSize]byte
 	for {
-		events := await(t.listener, unix.POLLIN, -1)
-		if events&unix.POLLIN == 0 && events != unix.POLLERR { // POLLERR alone: a signal came
-			return n, false
+		n, ok := t.receive()
+		if !ok {
+			return
 		}
-		if events&unix.POLLIN != 0 && t.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)) == nil {
-			return n, true
-		}
-	}
-}
-
-// respond fails only if the caller has been killed.
-func (t *tree) respond(r response) { _ = t.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&r)) }
-
-// waiting reports whether a call is still suspended, and so whether its pid is still the caller's.
-func (t *tree) waiting(id uint64) bool {
-	return t.ioctl(unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&id)) == nil
-}
-
-func (t *tree) ioctl(request uintptr, argument unsafe.Pointer) error {
-	for {
-		switch _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(t.listener), request, uintptr(argument)); errno {
-		case 0:
-			return nil
-		case unix.EINTR:
-		default:
-			return errno
+		number := t.begin()
+		c := &Call{tree: t, id: n.id, thread: int(n.thread)}
+		c.memory, c.pointers = memory{thread: c.thread, buffer: &buffers[0]}, memory{thread: c.thread, buffer: &buffers[1]}
+		t.respond(t.answer(c, &n))
+		if !t.end(number) {
+			return
 		}
 	}
 }
 
-func (t *tree) answer(n *notification) (r response) {
-	proceed := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
-	refuse := response{id: n.id, errno: -int32(unix.EPERM)}
-	c := &Call{tree: t, id: n.id, thread: int(n.thread), memory: memory{thread: int(n.thread)}}
+func (t *tree) begin() (number uint64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.received++
+	if t.serving = t.received; !t.ticking {
+		t.checkSoon()
+	}
+	return t.serving
+}
+
+func (t *tree) end(number uint64) (stillReceiver bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.serving != number {
+		return false
+	}
+	t.serving = 0
+	return true
+}
+
+// checkSoon keeps the timer going for as long as calls keep coming. t.mu is held.
+func (t *tree) checkSoon() {
+	seen := t.received
+	t.ticking = true
+	time.AfterFunc(tick, func() {
+		t.mu.Lock()
+		if t.serving == seen {
+			t.serving = 0
+			t.workers.Go(t.serve)
+		}
+		if t.ticking = false; t.received != seen {
+			t.checkSoon()
+		}
+		t.mu.Unlock()
+		t.flush()
+	})
+}
+
+// Later runs f within moments and before the Judge is closed, without keeping the caller waiting.
+func (c *Call) Later(f func()) {
+	t := c.tree
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.later = append(t.later, f); !t.ticking {
+		t.checkSoon()
+	}
+}
+
+func (t *tree) flush() {
+	t.flushing.Lock()
+	defer t.flushing.Unlock()
+	t.mu.Lock()
+	later := t.later
+	t.later = nil
+	t.mu.Unlock()
+	for _, f := range later {
+		f()
+	}
+}
+
+func (t *tree) answer(c *Call, n *notification) (r response) {
 	fail := func(cause error) {
 		t.stop(c, fmt.Sprintf("gshell: blocked: the supervisor could not judge a call: %v\n", cause))
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			fail(fmt.Errorf("%v", cause))
-			r = refuse
+			r = refuse(n)
 		}
 	}()
 	if n.number == unix.SYS_EXECVE && n.args[0] == 0 && n.args[4] == noticeMark {
 		if t.notice(c, n.args) {
 			return response{id: n.id}
 		}
-		return refuse
+		return refuse(n)
 	}
 	switch err := c.decode(n); {
 	case errors.Is(err, errNothingToJudge) || harmless(err):
-		return proceed
+		return proceed(n)
 	case err != nil:
 		fail(err)
-		return refuse
+		return refuse(n)
 	}
 	if err := t.judge.Call(c); err != nil {
 		t.stop(c, strings.TrimSuffix(err.Error(), "\n")+"\n")
-		return refuse
+		return refuse(n)
 	}
 	if c.Op == Exec {
 		t.pipes.note(c)
 		c.explainPrivileges()
 	}
-	return proceed
+	return proceed(n)
 }
 
 // harmless reports whether a call that could not be read may go ahead. Mostly the
