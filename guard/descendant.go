@@ -48,6 +48,9 @@ func (g *Guard) DecideProgram(a *Action) error {
 		g.record(a, &Decision{Verdict: Allow})
 	default:
 		a.Batched, a.Cover = scan.Words("xargs find bfs").Has(chain[0].Name), g.descendants.coverOf(chain)
+		if strict := len(g.settings.Presets) > 0 || g.verdictFor(Medium) != Allow; strict && !a.Lineage.Human && g.inOwnScript(chain) {
+			a.Actor = Agent // presets and stricter levels judge the agent's scripts, whichever shell runs them
+		}
 		outcome, err := g.Decide(a)
 		if err != nil {
 			return err

@@ -20,9 +20,6 @@ const Update scan.Op = "update"
 // maxUpdateSaved keeps a large database from being copied whenever it is opened.
 const maxUpdateSaved = 16 << 20
 
-// objectFiles are made by compilers alone, whether or not git is told to ignore them.
-const objectFiles scan.Words = ".o .lo .gcda .gcno .class"
-
 // mayMatter is the quick test that a build's thousands of file operations go through.
 func (g *Guard) mayMatter(e scan.Effect) bool {
 	places := g.places()
@@ -30,7 +27,7 @@ func (g *Guard) mayMatter(e scan.Effect) bool {
 		return path != "" && (g.isOwn(path, true) || places.IsStartup(path) || places.IsCredential(path) || facts.IsDisk(path))
 	}
 	precious := func(path string) bool {
-		return !objectFiles.Has(filepath.Ext(path)) && (places.Zone(path) == facts.Workspace && !places.IsRemade(path) || g.isDocument(path)) && facts.Exists(path)
+		return (places.Zone(path) == facts.Workspace && !places.IsRemade(path) || g.isDocument(path)) && facts.Exists(path)
 	}
 	switch e.Op {
 	case scan.Append:
@@ -103,7 +100,7 @@ func (m *meddling) move(from, to string) {
 	}
 	places := m.g.places()
 	kept := (places.Zone(to) == facts.Workspace || m.g.isDocument(to)) && !places.IsRemade(to) && !m.isOutput(to)
-	if !kept || facts.GitFolder(from) != "" {
+	if repository := facts.GitFolder(from); !kept || repository != "" && !facts.Within(to, repository) {
 		m.destroy(target{path: from}, scan.Move)
 	}
 }

@@ -78,6 +78,22 @@ func (g *Guard) inGitScript(p Process) bool {
 	return filepath.IsAbs(script) && g.isGit(script)
 }
 
+// inOwnScript reports whether only shells and wrappers stand between a process and the
+// command line, so that the agent or its scripts, and no installed tool, chose what runs.
+func (g *Guard) inOwnScript(chain []Process) bool {
+	return !slices.ContainsFunc(chain, func(p Process) bool {
+		command := &scan.Command{Argv: p.Args(), Dir: "."}
+		if len(command.Argv) == 0 {
+			return true
+		}
+		if program, ok := command.Program(); ok && command.IsInterpreter() {
+			return program.Language != "shell" || filepath.IsAbs(program.File) && g.installed(program.File)
+		}
+		launches := command.Launches()
+		return len(launches) == 0 || launches[0].ByTool
+	})
+}
+
 func isPackageManager(p Process) bool {
 	const managers scan.Words = `dpkg apt apt-get aptitude rpm dnf dnf-3 dnf5 microdnf tdnf yum zypper pacman apk
 		xbps-install emerge debootstrap mmdebstrap`

@@ -3,6 +3,7 @@ package guard
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -79,11 +80,19 @@ func (j *judgement) interpreter(c *scan.Command) {
 	switch {
 	case interpreted && !j.inAdvance && !j.scansWhole(p):
 	case p.File != "" && j.g.installed(p.File):
+	case watched && p.File != "" && !j.thorough && !j.scansWhole(p) && isLong(p.File):
 	case interpreted:
 		j.later().shellProgram(c, p)
 	default:
 		j.shellProgram(c, p)
 	}
+}
+
+// isLong reports whether reading a script in advance would delay it, as with
+// configure and libtool. The supervisor sees its commands as they come.
+func isLong(script string) bool {
+	info, err := os.Stat(script)
+	return err == nil && info.Size() > 16<<10
 }
 
 func (j *judgement) startOf(c *scan.Command, args []string) scan.Start {

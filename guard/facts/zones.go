@@ -164,7 +164,7 @@ func (m *Map) IsRemade(path string) bool {
 		folders scan.Words = `node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox
 			.eggs .venv .next .nuxt .svelte-kit .turbo .parcel-cache .vite .angular .docusaurus .sass-cache .gradle .dart_tool
 			.stack-work .zig-cache .nyc_output htmlcov autom4te.cache CMakeFiles CMakeCache.txt .eslintcache .coverage .DS_Store`
-		endings scan.Words = ".pyc .pyo .egg-info .tsbuildinfo"
+		endings scan.Words = ".o .lo .gcda .gcno .class .pyc .pyo .egg-info .tsbuildinfo"
 	)
 	var below string
 	switch m.Zone(path) {
