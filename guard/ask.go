@@ -15,8 +15,9 @@ import (
 
 // asking is what a Guard keeps between questions.
 type asking struct {
-	person approval.Asker // at this process's own terminal, if there is one
-	turn   sync.Mutex     // on that terminal
+	person      approval.Asker // at this process's own terminal, if there is one
+	turn        sync.Mutex     // on that terminal
+	interrupted func() bool    // may be nil
 	// programs holds the hashes of approved file operations, since a program
 	// that was allowed to delete a folder does so one file at a time.
 	programs sync.Map
@@ -25,6 +26,15 @@ type asking struct {
 // AskWith lets questions go to the person who started this shell.
 // It must be called before the first decision.
 func (g *Guard) AskWith(person approval.Asker) { g.asking.person = person }
+
+// WithdrawWhen ends open questions once the shell has been told to stop, which
+// with a trap it may outlive. It must be called before the first decision.
+func (g *Guard) WithdrawWhen(interrupted func() bool) { g.asking.interrupted = interrupted }
+
+// abandoned reports whether nothing waits for the decision any more.
+func (g *Guard) abandoned(a *Action) bool {
+	return a.Lineage != nil && a.Lineage.Gone != nil && a.Lineage.Gone() || g.asking.interrupted != nil && g.asking.interrupted()
+}
 
 func approvals() approval.Store { return approval.Open(session.StateDir()) }
 
@@ -36,10 +46,9 @@ func (g *Guard) humanPresent() bool { return g.asking.person != nil || g.listene
 // ask puts a question to whoever can answer it, and reports whether the action may run.
 func (g *Guard) ask(a *Action, d *Decision) bool {
 	r := g.request(a, d)
-	gone := func() bool { return a.Lineage != nil && a.Lineage.Gone != nil && a.Lineage.Gone() }
 	// The answer to a question ahead in the queue may settle this one too.
 	settled := func() bool { return g.standing(a, d, r.Key) }
-	ctx, stop := approval.While(context.Background(), func() bool { return !gone() && !settled() })
+	ctx, stop := approval.While(context.Background(), func() bool { return !g.abandoned(a) && !settled() })
 	defer stop()
 
 	answer, err := g.put(ctx, a, r)
@@ -59,8 +68,8 @@ func (g *Guard) ask(a *Action, d *Decision) bool {
 	case answer.Choice == approval.No:
 		d.Verdict, d.AnsweredBy, d.Reply = Deny, "user", cmp.Or(answer.Message, "The user said no.")
 		return false
-	case gone():
-		d.Reply = "The command ended before anyone answered."
+	case g.abandoned(a):
+		d.Reply = "The command was interrupted before anyone answered."
 		return false
 	case answer.Choice == approval.Once, answer.Choice == approval.Always, settled():
 		g.approve(a, d, r.Key)
