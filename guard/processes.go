@@ -88,7 +88,7 @@ func sharedProgram(pattern string, whole bool) string {
 		return ""
 	}
 	for name := range strings.FieldsSeq(sharedPrograms) {
-		if selects.MatchString(name) || selects.MatchString("/usr/bin/"+name) || selects.MatchString("/usr/local/bin/"+name) {
+		if selects.MatchString(name) || selects.MatchString(name+" ") || selects.MatchString("/usr/bin/"+name) || selects.MatchString("/usr/local/bin/"+name) {
 			return name
 		}
 	}

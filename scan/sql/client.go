@@ -84,7 +84,7 @@ func Find(c *scan.Command, local bool) Harm {
 	use := clientFor(c.Name())
 	args := scan.Grammar{
 		Values: use.text + " " + use.files + " " + use.values, Attached: use.attached,
-		SingleDash: use.oneDash, Ordered: use.operands == oneCommand,
+		Abbreviations: true, SingleDash: use.oneDash, Ordered: use.operands == oneCommand,
 	}.Parse(c.Argv[1:])
 
 	budget := int64(MaxFileSize)

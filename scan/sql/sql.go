@@ -93,6 +93,9 @@ func (r *reader) read(text string) {
 			}
 			s = s[:0]
 		case r.isClientCommand(t, s):
+			if strings.HasPrefix(l.src, "gexec") { // psql runs the statements that this one builds
+				r.readStrings(s)
+			}
 			r.statement(s)
 			s = s[:0]
 			r.clientCommand(t, l)
@@ -124,7 +127,8 @@ func (r *reader) clientCommand(t token, l *lexer) {
 			return
 		}
 	}
-	file := l.restOfLine()
+	file, after, _ := strings.Cut(l.restOfLine(), `\\`) // psql's way back to SQL
+	defer r.read(after)
 	if !t.is("SOURCE @") {
 		var name string
 		if name, file, _ = strings.Cut(file, " "); !includeCommands.Has(name) {
@@ -136,6 +140,14 @@ func (r *reader) clientCommand(t token, l *lexer) {
 		r.read(r.load(strings.Trim(file, ` '"`)))
 	}
 	r.read(rest)
+}
+
+func (r *reader) readStrings(s statement) {
+	for _, t := range s {
+		if t.quote == '\'' || t.quote == '$' {
+			r.read(t.text)
+		}
+	}
 }
 
 func (r *reader) statement(s statement) {

@@ -60,6 +60,8 @@ var examples = []struct {
 
 	// The clients' own commands.
 	{Postgres, "\\c app\n\\echo don't\nDROP TABLE a", "drops table a"},
+	{Postgres, `\c app \\ DROP TABLE a`, "drops table a"},
+	{Postgres, `SELECT 'TRUNCATE ' || name FROM tables \gexec`, "empties table"},
 	{MySQL, "use app\nSELECT 1\\G DROP TABLE a", "drops table a"},
 	{SQLite, ".mode csv\nDELETE FROM a;", "deletes every row of a"},
 	{TransactSQL, "SELECT 1\nGO\nIF OBJECT_ID('a') IS NOT NULL DROP TABLE [a]", "drops table a"},

@@ -136,9 +136,7 @@ func (r *reader) sqlHarm(s statement, depth int) string {
 	case "WITH":
 		return r.withHarm(rest, depth)
 	case "DO", "EXECUTE", "EXEC":
-		if i := slices.IndexFunc(rest, func(t token) bool { return t.quote == '\'' || t.quote == '$' }); i >= 0 && (i < 3 || s[0].is("DO")) {
-			r.read(rest[i].text)
-		}
+		r.readStrings(rest[:min(len(rest), 3)]) // after LANGUAGE x, or format(
 	case "BEGIN", "ELSE":
 		return r.sqlHarm(rest, depth+1)
 	case "IF", "ELSIF", "FOR", "FOREACH", "WHILE", "LOOP":
@@ -259,8 +257,12 @@ func alwaysTrue(s statement, depth int) bool {
 		return s[2].text == "%"
 	}
 	// Every row has a key, and keys count from 1.
-	return s[0].is("ID 1") && (len(s) == 3 && s[1].is(">") && s[2].is("0") ||
-		len(s) == 4 && s[1].is("IS") && s[2].is("NOT") && s[3].is("NULL"))
+	var test strings.Builder
+	for _, t := range s[1:min(len(s), 5)] {
+		test.WriteString(t.text)
+	}
+	isKey := s[0].is("ID") || s[0].quote == 0 && strings.Trim(s[0].text, "123456789") == ""
+	return isKey && scan.Words(">0 >=0 >-1 >=1 !=0 <>0 ISNOTNULL").Has(test.String())
 }
 
 func (s statement) split(word scan.Words) (parts []statement) {
