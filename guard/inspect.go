@@ -60,8 +60,8 @@ func (g *Guard) Inspect(path, dir string) ([]Remark, error) {
 			err = fmt.Errorf("%s:%w", path, err)
 		}
 		j.shellFile(g.shortPath(p.File), p.Text, start)
-	} else {
-		j.script(&c, p)
+	} else if err = j.script(&c, p); err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
 	}
 	return j.remarks(path), err
 }

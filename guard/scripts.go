@@ -35,11 +35,19 @@ func (j *judgement) scripts(c *scan.Command) {
 		var err error
 		p.Text, err = scan.ReadScript(p.File)
 		piped := p.Stdin && errors.Is(err, scan.ErrNotRegular) // no more a script than any other pipe is
-		if err != nil && !piped && (in.thorough || !j.action.Watched) {
-			j.raise(c, "scripts.unreadable", err.Error())
+		if err != nil && !piped {
+			in.unreadable(c, err)
 		}
 	}
-	in.script(c, p)
+	if err := in.script(c, p); err != nil {
+		in.unreadable(c, err)
+	}
+}
+
+func (j *judgement) unreadable(c *scan.Command, err error) {
+	if j.thorough || !j.action.Watched {
+		j.raise(c, "scripts.unreadable", err.Error())
+	}
 }
 
 // entryFile finds the file behind a module, a folder or a name with no extension.
@@ -88,12 +96,13 @@ func (j *judgement) reading(file string) bool {
 }
 
 // script judges what p.Text does as if it were so many shell commands.
-func (j *judgement) script(c *scan.Command, p scan.Program) {
+func (j *judgement) script(c *scan.Command, p scan.Program) error {
 	// With no supervisor to see where arguments and listings end up, now is the only chance.
 	context := script.Context{File: p.File, Dir: c.Dir, Args: p.Args, Getenv: c.Getenv, Eager: !j.action.Watched && !j.thorough}
 	var steps []scan.Step
 	calls := map[int]string{}
-	for _, f := range script.Read(script.Language(p.Language), p.Text, context) {
+	findings, err := script.Read(script.Language(p.Language), p.Text, context)
+	for _, f := range findings {
 		calls[f.Line] = f.Call
 		steps = append(steps, j.stepsOf(c, f)...)
 	}
@@ -104,6 +113,7 @@ func (j *judgement) script(c *scan.Command, p scan.Program) {
 		frame := audit.Frame{Kind: "script", Name: calls[step.Line], File: j.g.shortPath(p.File), Line: step.Line}
 		at.within(frame).readStep(step, j.thorough)
 	})
+	return err
 }
 
 func (j *judgement) stepsOf(c *scan.Command, f script.Finding) []scan.Step {

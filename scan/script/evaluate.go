@@ -21,8 +21,11 @@ type evaluator struct {
 }
 
 // maxSteps bounds the work spent on following calls and unrolling loops. Past it, each
-// piece of code is still walked once.
-const maxSteps = 300_000
+// piece of code is still walked once, until lastStep.
+const (
+	maxSteps = 300_000
+	lastStep = 10 * maxSteps
+)
 
 type scope struct {
 	variables map[string]*value
@@ -55,13 +58,17 @@ func newEvaluator(language Language, c Context) *evaluator {
 }
 
 func (e *evaluator) eval(n *node) value {
-	if n == nil || e.depth > 5*maxDepth || e.steps > 20*maxSteps {
+	if n == nil || e.depth > 5*maxDepth || e.steps > lastStep {
 		return value{}
 	}
-	e.steps++
 	e.depth++
-	defer func() { e.depth-- }()
+	v := e.walk(n)
+	e.depth--
+	e.steps += 1 + len(v.text)/16
+	return v
+}
 
+func (e *evaluator) walk(n *node) value {
 	switch n.kind {
 	case nameNode:
 		return e.lookUp(n.text)

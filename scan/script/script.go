@@ -9,7 +9,11 @@
 // python_library.go and javascript_library.go.
 package script
 
-import "gshell/scan"
+import (
+	"errors"
+
+	"gshell/scan"
+)
 
 // Language is a language that scripts are written in, as in scan.Program.
 type Language string
@@ -57,11 +61,18 @@ const hole = scan.Unknown
 
 func hasHole(s string) bool { return !scan.Known(s) }
 
+// ErrTooIntricate is returned for a script that would take too long to read to its end.
+var ErrTooIntricate = errors.New("it builds too much text to be followed")
+
 // Read returns what a script does: first in the order of execution, then what is in
-// functions that nothing was seen to call. It accepts any text.
-func Read(language Language, source string, c Context) []Finding {
+// functions that nothing was seen to call. It accepts any text. With ErrTooIntricate
+// come the findings up to where it gave up.
+func Read(language Language, source string, c Context) ([]Finding, error) {
 	e := newEvaluator(language, c)
 	e.eval(parse(language, source, 1))
 	e.visitUncalled()
-	return e.findings
+	if e.steps > lastStep {
+		return e.findings, ErrTooIntricate
+	}
+	return e.findings, nil
 }

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -39,12 +40,21 @@ func testContext(args ...string) Context {
 	}}
 }
 
+func read(t testing.TB, language Language, source string, c Context) []Finding {
+	t.Helper()
+	found, err := Read(language, source, c)
+	if err != nil {
+		t.Errorf("%.40q: %v", source, err)
+	}
+	return found
+}
+
 type example struct{ source, want string }
 
 func check(t *testing.T, language Language, examples []example) {
 	t.Helper()
 	for _, e := range examples {
-		if got := summary(Read(language, e.source, testContext())); got != e.want {
+		if got := summary(read(t, language, e.source, testContext())); got != e.want {
 			t.Errorf("%s\n got: %q\nwant: %q", e.source, got, e.want)
 		}
 	}
@@ -55,7 +65,7 @@ func TestLines(t *testing.T) {
 		Python:     "\ufeff#!/usr/bin/python3\r\n'''a\r\nb'''\r\nx = 1 + \\\r\n 2\r\nos.system(\r\n'ls')",
 		JavaScript: "\ufeff#!/usr/bin/node\r\n/* a\r\nb */ x = `\r\n${1}\r\n`\r\nchild_process.exec(\r\n'ls')",
 	} {
-		if found := Read(language, source, Context{}); len(found) != 1 || found[0].Line != 6 || !found[0].Certain {
+		if found := read(t, language, source, Context{}); len(found) != 1 || found[0].Line != 6 || !found[0].Certain {
 			t.Errorf("%s: got %+v, want one certain finding on line 6", language, found)
 		}
 	}
@@ -77,7 +87,7 @@ func TestArguments(t *testing.T) {
 	} {
 		c := testContext(e.arg)
 		c.Eager = e.fold
-		if got := summary(Read(Python, e.source, c)); got != e.want {
+		if got := summary(read(t, Python, e.source, c)); got != e.want {
 			t.Errorf("%s with %s: got %q, want %q", e.source, e.arg, got, e.want)
 		}
 	}
@@ -99,7 +109,7 @@ func TestListings(t *testing.T) {
 		{Python, "for f in os.listdir('.'):\n if old(f): os.remove(f)", "? rm -- .d.log a.log b.log c.txt"},
 		{JavaScript, "for (const f of fs.readdirSync('.')) fs.unlinkSync(f)", "rm -- .d.log a.log b.log c.txt"},
 	} {
-		got := summary(Read(e.language, e.source, Context{Dir: dir, Eager: true}))
+		got := summary(read(t, e.language, e.source, Context{Dir: dir, Eager: true}))
 		if got = strings.TrimSuffix(got, " in "+dir); got != e.want {
 			t.Errorf("%s: got %q, want %q", e.source, got, e.want)
 		}
@@ -123,11 +133,18 @@ func TestHostileSourcesAreBounded(t *testing.T) {
 		strings.Repeat("(", 100_000) + strings.Repeat(")", 100_000),
 	} {
 		for _, language := range []Language{Python, JavaScript} {
-			found := Read(language, source+"\n;\nopen('last', 'w'); fs.writeFileSync('last')", testContext())
+			found := read(t, language, source+"\n;\nopen('last', 'w'); fs.writeFileSync('last')", testContext())
 			if len(found) != 1 || found[0].Write != "last" {
 				t.Errorf("%s: %.40q: the last line was lost: %v", language, source, found)
 			}
 		}
+	}
+}
+
+func TestGivingUpIsReported(t *testing.T) {
+	source := "a = 'xxxxxxxx'\n" + strings.Repeat("a = a + a\n", 10) + strings.Repeat("b = a\n", 10_000)
+	if _, err := Read(Python, source, Context{}); !errors.Is(err, ErrTooIntricate) {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -137,7 +154,8 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, source string) {
 		for _, language := range []Language{Python, JavaScript} {
-			for _, found := range Read(language, source, testContext()) {
+			all, _ := Read(language, source, testContext()) // it may give up
+			for _, found := range all {
 				if found.Line < 1 || found.Shell == "" && found.Write == "" && len(found.Argv) == 0 {
 					t.Errorf("%s: malformed finding %+v", language, found)
 				}
@@ -150,6 +168,6 @@ func BenchmarkRead(b *testing.B) {
 	source := strings.Repeat("def f(a, b=1):\n    '''Text.'''\n    for x in a:\n        print(f'{x}', os.path.join(a, 'b'))\n", 1000)
 	b.SetBytes(int64(len(source)))
 	for b.Loop() {
-		Read(Python, source, testContext())
+		read(b, Python, source, testContext())
 	}
 }

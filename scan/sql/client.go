@@ -84,7 +84,7 @@ func Find(c *scan.Command, local bool) Harm {
 	use := clientFor(c.Name())
 	args := scan.Grammar{
 		Values: use.text + " " + use.files + " " + use.values, Attached: use.attached,
-		Abbreviations: true, SingleDash: use.oneDash, Ordered: use.operands == oneCommand,
+		Abbreviations: use.operands == notStatements, SingleDash: use.oneDash, Ordered: use.operands == oneCommand,
 	}.Parse(c.Argv[1:])
 
 	budget := int64(MaxFileSize)
@@ -188,5 +188,6 @@ func readFile(path string, budget *int64) string {
 	var text strings.Builder
 	n, _ := io.Copy(&text, io.LimitReader(f, *budget))
 	*budget -= n
-	return text.String()
+	// SQL Server's tools save UTF-16, whose keywords are ASCII between zero bytes.
+	return strings.ReplaceAll(strings.TrimPrefix(text.String(), "\xff\xfe"), "\x00", "")
 }

@@ -45,8 +45,10 @@ var features = [...]feature{
 
 func (d Dialect) has(f feature) bool { return features[d]&f != 0 }
 
-// maxNesting bounds files that include files, and code in strings.
-const maxNesting = 4
+const (
+	maxNesting = 4      // of files that include files, and of code in strings
+	maxTokens  = 50_000 // kept of one statement; what follows is a dump's rows
+)
 
 // A reader goes through the statements of one connection.
 type reader struct {
@@ -99,7 +101,7 @@ func (r *reader) read(text string) {
 			r.statement(s)
 			s = s[:0]
 			r.clientCommand(t, l)
-		case len(s) < 8 || !s[0].is("INSERT"): // a dump's rows need not be kept
+		case len(s) < maxTokens:
 			s = append(s, t)
 		}
 	}

@@ -96,7 +96,8 @@ func TestRead(t *testing.T) {
 func TestFind(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{
-		"drop.sql": "DROP TABLE a;", "safe.sql": "SELECT 1;", "outer.sql": "\\i drop.sql\n", "loop.sql": "\\i loop.sql\n", "drop.js": "db.a.drop()",
+		"drop.sql": "DROP TABLE a;", "safe.sql": "SELECT 1;", "outer.sql": "\\i drop.sql\n", "loop.sql": "\\i loop.sql\n",
+		"wide.sql": "\xff\xfe" + strings.Join(strings.Split("DROP TABLE a", ""), "\x00"), "drop.js": "db.a.drop()",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -116,6 +117,7 @@ func TestFind(t *testing.T) {
 		"pg_dump a | psql b":                      false,
 		"sqlite3 -header app.db '.read drop.sql'": true,
 		"sqlite3 -readonly app.db 'DROP TABLE a'": false,
+		"sqlcmd -i wide.sql":                      true,
 		"mongosh app drop.js":                     true,
 		"redis-cli -a flushall ping":              false,
 	} {
