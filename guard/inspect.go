@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gshell/audit"
 	"gshell/scan"
@@ -72,7 +73,7 @@ func scriptAt(path string) (scan.Program, bool) {
 		return p, p.Language == "shell" && !scan.Words("fish csh tcsh nu pwsh").Has(p.Interpreter) || script.Reads(p.Language)
 	}
 	p := scan.Program{File: path}
-	switch extension := filepath.Ext(path); {
+	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case scan.Words(".sh .bash .ksh .bashrc .bash_profile .profile .envrc").Has(extension):
 		p.Language, p.Interpreter = "shell", "bash"
 	case scan.Words(".zsh .zshrc .zshenv .zprofile").Has(extension):
@@ -109,12 +110,12 @@ func (j *judgement) remarks(file string) []Remark {
 		r.File, r.Line, r.Call, r.Why = file, outer.Line, outer.Name, shown(audit.Mask(r.Why))
 		remarks = append(remarks, r)
 	}
-	stopped := map[int]bool{}
 	for _, d := range j.found {
 		if d.Verdict != Allow {
 			add(d.Origin, Remark{Verdict: d.Verdict, Rule: d.Rule, Command: commandLine(d.Command), Why: d.Why, Instead: d.Instead})
 		}
 	}
+	stopped := map[int]bool{}
 	for _, r := range remarks {
 		stopped[r.Line] = true
 	}

@@ -124,12 +124,11 @@ func (j *judgement) stepsOf(c *scan.Command, f script.Finding) []scan.Step {
 	if f.Shell == "" {
 		return []scan.Step{{Command: own, Line: f.Line, Certain: f.Certain}}
 	}
-	steps, _ := scan.ReadShell(strings.ReplaceAll(f.Shell, scan.Unknown, "${_}"), j.startOf(&own, nil)) // a shell runs nothing from a syntax error on
+	start := j.startOf(&own, nil)
+	start.Input = own.Input
+	steps, _ := scan.ReadShell(strings.ReplaceAll(f.Shell, scan.Unknown, "${_}"), start) // a shell runs nothing from a syntax error on
 	for i := range steps {
 		steps[i].Line, steps[i].Certain = f.Line, steps[i].Certain && f.Certain
-	}
-	if len(steps) == 1 && f.Input != "" {
-		steps[0].Input = own.Input
 	}
 	return steps
 }
