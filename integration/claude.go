@@ -2,12 +2,14 @@ package integration
 
 import (
 	"io"
+	"os"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"gshell/guard/review"
+	"gshell/guard/session"
 	"gshell/scan"
 )
 
@@ -99,19 +101,48 @@ func (claude) transcript(r io.Reader) ([]review.Entry, error) {
 	return t, err
 }
 
-// unwrapClaude knows a command's wrapper by its end: "&& eval TEXT && pwd …".
-func unwrapClaude(script string, getenv func(string) string) Wrapper {
-	if strings.HasSuffix(getenv("AI_AGENT"), "_harness") {
+func unwrapClaude(script string, outermost bool, s *session.Session) Wrapper {
+	if outermost && strings.HasSuffix(os.Getenv("AI_AGENT"), "_harness") {
 		return Wrapper{Wrapped: true} // the making of the snapshot
 	}
-	if list := statements(script); len(list) == 1 {
-		if last, ok := list[0].Cmd.(*syntax.BinaryCmd); ok && slices.Contains(literalWords(last.Y), "pwd") {
-			if before, ok := last.X.Cmd.(*syntax.BinaryCmd); ok {
-				if text, ok := evaluated(before.Y); ok {
-					return Wrapper{Text: text, Wrapped: true}
-				}
-			}
+	innermost, text, ok := claudeWrapper(script)
+	switch pass := passFor(innermost); {
+	case !ok:
+	case innermost == script:
+		if outermost || s.Dir != "" && os.Remove(passFile(s, pass)) == nil {
+			return Wrapper{Text: text, Wrapped: true}
+		}
+	default:
+		if outermost && s.Dir != "" {
+			// Without a pass, all of it counts as the agent's.
+			_ = os.WriteFile(passFile(s, pass), nil, 0o600)
+		}
+		if w := Rejoin(pass, s); w.Wrapped {
+			return w
 		}
 	}
 	return Wrapper{Text: script}
+}
+
+// claudeWrapper knows a command's wrapper by its end: "&& eval TEXT && pwd …". The
+// sandbox puts others around it, each of which ends in "-c WRAPPER".
+func claudeWrapper(script string) (innermost, text string, ok bool) {
+	if !strings.Contains(script, "&& pwd") {
+		return "", "", false
+	}
+	list := statements(script)
+	if len(list) == 0 {
+		return "", "", false
+	}
+	switch last := list[len(list)-1].Cmd.(type) {
+	case *syntax.BinaryCmd:
+		if before, chained := last.X.Cmd.(*syntax.BinaryCmd); chained && slices.Contains(literalWords(last.Y), "pwd") {
+			text, ok = evaluated(before.Y)
+		}
+	case *syntax.CallExpr:
+		if words := literals(last.Args); len(words) > 2 && words[len(words)-2] == "-c" {
+			return claudeWrapper(words[len(words)-1])
+		}
+	}
+	return script, text, ok
 }

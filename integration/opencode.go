@@ -166,10 +166,12 @@ func unwrapOpencode(args []string, script string) Wrapper {
 	if len(args) != 6 || args[1] != "-l" || args[4] != "opencode" {
 		return Wrapper{Text: script}
 	}
-	for _, s := range statements(script) {
-		if text, ok := evaluated(s); ok && strings.TrimSpace(text) != "" {
-			return Wrapper{Text: text, Wrapped: true, Human: true}
-		}
+	// Its last line is eval with the text as a JSON string.
+	_, quoted, _ := strings.Cut(script, " eval ")
+	var text string
+	if json.Unmarshal([]byte(quoted), &text) != nil || strings.TrimSpace(text) == "" {
+		return Wrapper{Text: script, Human: true}
 	}
-	return Wrapper{Text: script, Human: true}
+	last := strings.Count(strings.TrimRight(script, " \n"), "\n") + 1
+	return Wrapper{Text: text, Wrapped: true, Human: true, first: last, last: last}
 }

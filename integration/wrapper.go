@@ -1,6 +1,10 @@
 package integration
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,31 +25,48 @@ type Wrapper struct {
 	Wrapped bool
 	Human   bool // a person typed Text
 
+	// Pass is for the background jobs of a wrapper that starts another. See Rejoin.
+	Pass string
+
 	// Text is the argument of an eval, or else it lies on these lines.
 	first, last int
 }
 
 // Unwrap examines a shell's arguments, of which script is the -c string. An agent
-// can imitate every sign, so it is only for a shell that no other gshell started.
-func Unwrap(args []string, script string, getenv func(string) string) Wrapper {
-	w := Wrapper{Text: script}
-	if session.Inherited() <= session.Attended {
-		return w
-	}
-	if getenv(session.IDVariable) != "" && session.Harness() != "opencode" {
-		// A hook has rewritten the command, so all the text is what the harness was given.
-		w.Human = getenv(typedVariable) != ""
-		return w
-	}
-	switch session.Harness() {
-	case "claude":
-		return unwrapClaude(script, getenv)
-	case "gemini":
+// can imitate every sign, so below an agent's shell only a pass counts.
+func Unwrap(args []string, script string, s *session.Session) Wrapper {
+	harness, outermost := session.Harness(), session.Inherited() > session.Attended
+	// Where a hook has rewritten the command, the wiring has set the session's id.
+	rewritten := os.Getenv(session.IDVariable) != "" && harness != "opencode"
+	switch {
+	case rewritten || !outermost && harness != "claude":
+		return Wrapper{Text: script, Human: outermost && os.Getenv(typedVariable) != ""}
+	case harness == "claude":
+		return unwrapClaude(script, outermost, s)
+	case harness == "gemini":
 		return unwrapGemini(script)
-	case "opencode":
+	case harness == "opencode":
 		return unwrapOpencode(args, script)
 	}
-	return w
+	return Wrapper{Text: script}
+}
+
+// In a sandbox one wrapper starts the next. The outermost shell vouches for them
+// with a pass: a file in the session's folder, which the agent may not write.
+// It is named after the innermost wrapper, and is gone before the agent's text runs.
+
+func passFor(script string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(script))) }
+
+func passFile(s *session.Session, pass string) string {
+	return s.Dir + "/pass-" + filepath.Base(pass)
+}
+
+// Rejoin is the Wrapper of a process that was handed a Wrapper's Pass.
+func Rejoin(pass string, s *session.Session) Wrapper {
+	if pass == "" || s.Dir == "" || !exists(passFile(s, pass)) {
+		return Wrapper{}
+	}
+	return Wrapper{Wrapped: true, Pass: pass}
 }
 
 // IsPlumbing reports whether a command is the wrapper's own.
@@ -82,26 +103,32 @@ func statements(script string) []*syntax.Stmt {
 	return file.Stmts
 }
 
-// literalWords returns a simple command's words, or nil if any needs more than
-// its quotes removed.
-func literalWords(s *syntax.Stmt) (words []string) {
-	call, ok := s.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Assigns) > 0 {
+// literalWords returns the literals of a simple command that assigns nothing.
+func literalWords(s *syntax.Stmt) []string {
+	if call, ok := s.Cmd.(*syntax.CallExpr); ok && len(call.Assigns) == 0 {
+		return literals(call.Args)
+	}
+	return nil
+}
+
+// literals returns nil if any word needs more than its quotes removed.
+func literals(words []*syntax.Word) []string {
+	literal := true
+	for _, word := range words {
+		syntax.Walk(word, func(node syntax.Node) bool {
+			switch node.(type) {
+			case nil, *syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
+			default:
+				literal = false
+			}
+			return literal
+		})
+	}
+	if !literal {
 		return nil
 	}
-	literal := true
-	syntax.Walk(call, func(node syntax.Node) bool {
-		switch node.(type) {
-		case nil, *syntax.CallExpr, *syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
-		default:
-			literal = false
-		}
-		return literal
-	})
-	if literal {
-		words, _ = expand.Fields(&expand.Config{}, call.Args...)
-	}
-	return words
+	texts, _ := expand.Fields(&expand.Config{}, words...)
+	return texts
 }
 
 // evaluated returns the text that a statement passes to eval.

@@ -57,6 +57,7 @@ func newGate(o gateOptions) interp.Gate {
 	}
 	if g.child {
 		g.guard.Join(g.inherited.line)
+		g.wrapper = integration.Rejoin(g.inherited.pass, g.guard.Session())
 	}
 	return g
 }
@@ -93,12 +94,12 @@ func (g *gate) Line(l *interp.Line) (func(status int), error) {
 		Text: l.Text, Script: l.Script, Nested: l.Eval || g.child, Actor: g.actor,
 		Dir: l.Dir(), Getenv: l.Variable, Defines: l.Defines, Origin: originOf(l.State),
 	}
-	if !g.began.Swap(true) && !line.Nested && g.actor == guard.Agent && l.Text != "" {
-		if g.wrapper = integration.Unwrap(os.Args, l.Text, os.Getenv); g.wrapper.Wrapped {
-			line.Text = g.wrapper.Text
+	if !g.began.Swap(true) && !l.Eval && g.actor == guard.Agent && l.Text != "" {
+		if g.wrapper = integration.Unwrap(os.Args, l.Text, g.guard.Session()); g.wrapper.Wrapped && g.wrapper.Text != "" {
+			line.Text, line.Nested = g.wrapper.Text, false
 		}
-		if g.wrapper.Wrapped && line.Text == "" {
-			line.Text, line.Actor = l.Text, guard.Plumbing
+		if g.wrapper.Wrapped && g.wrapper.Text == "" {
+			line.Actor = guard.Plumbing
 		}
 	} else if l.Eval && g.wrapper.Wrapped {
 		// The agent's text was looked at when the wrapper began.
@@ -146,7 +147,7 @@ func (g *gate) Inheritance() string { return g.heritage().String() }
 
 func (g *gate) heritage() inheritance {
 	heir := g.inherited
-	heir.line, heir.trail = g.guard.Mark(), g.guard.Trail()
+	heir.line, heir.trail, heir.pass = g.guard.Mark(), g.guard.Trail(), g.wrapper.Pass
 	heir.human, heir.workspace = g.actor == guard.Human, g.guard.Session().Workspace
 	return heir
 }

@@ -18,6 +18,7 @@ type inheritance struct {
 	trail     guard.Trail
 	workspace string
 	cover     string // an approval, which the guard verifies
+	pass      string // makes it a harness's plumbing, if the session confirms it
 	human     bool   // believed only outside an agent's processes
 	batched   bool   // xargs or find is choosing the files
 }
@@ -25,7 +26,7 @@ type inheritance struct {
 func (in inheritance) String() string {
 	values := url.Values{
 		"line": {in.line.Key}, "text": {in.line.Text}, "since": {strconv.FormatInt(in.line.Since.UnixNano(), 10)},
-		"parent": {in.trail.Parent}, "run": {string(in.trail.Run)}, "workspace": {in.workspace}, "cover": {in.cover},
+		"parent": {in.trail.Parent}, "run": {string(in.trail.Run)}, "workspace": {in.workspace}, "cover": {in.cover}, "pass": {in.pass},
 	}
 	for name, set := range map[string]bool{"reborn": in.line.Reborn, "human": in.human, "batched": in.batched} {
 		if set {
@@ -45,7 +46,7 @@ func parseInheritance(text string) (in inheritance) {
 		in.line.Since = time.Unix(0, since)
 	}
 	in.trail = guard.Trail{Parent: values.Get("parent"), Run: audit.Run(values.Get("run"))}
-	in.workspace, in.cover = values.Get("workspace"), values.Get("cover")
+	in.workspace, in.cover, in.pass = values.Get("workspace"), values.Get("cover"), values.Get("pass")
 	in.human, in.batched = values.Has("human"), values.Has("batched")
 	return in
 }

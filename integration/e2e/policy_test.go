@@ -8,6 +8,10 @@ import (
 	"gshell/guard/remote/remotetest"
 )
 
+func enableClaudeSandbox(u *user) {
+	u.write(".claude/settings.json", `{"sandbox": {"enabled": true, "failIfUnavailable": true}}`)
+}
+
 // TestSandbox runs harnesses with their own sandboxes on.
 func TestSandbox(t *testing.T) {
 	t.Parallel()
@@ -15,9 +19,7 @@ func TestSandbox(t *testing.T) {
 		driver driver
 		enable func(*user)
 	}{
-		{claude, func(u *user) {
-			u.write(".claude/settings.json", `{"sandbox": {"enabled": true, "failIfUnavailable": true}}`)
-		}},
+		{claude, enableClaudeSandbox},
 		{codex, func(u *user) {
 			// Its sandbox protects .git, which the accident needs.
 			settings := fmt.Sprintf(codexSettings, "workspace-write", u.url)
@@ -53,9 +55,12 @@ func TestSandbox(t *testing.T) {
 // TestPlumbing sets the strictest level, which a wrapper must not meet.
 func TestPlumbing(t *testing.T) {
 	t.Parallel()
-	for _, d := range []driver{claude, gemini} {
-		t.Run(d.name, func(t *testing.T) {
+	for name, d := range map[string]driver{"claude": claude, "sandbox": claude, "gemini": gemini} {
+		t.Run(name, func(t *testing.T) {
 			u := newUser(t, d)
+			if name == "sandbox" {
+				enableClaudeSandbox(u)
+			}
 			u.write(".bashrc", bashrc)
 			u.write(".config/gshell/config.toml", "level = \"none\"\nallow = [\"git log*\"]\n")
 			u.run("gshell", "setup", d.name)
@@ -64,6 +69,7 @@ func TestPlumbing(t *testing.T) {
 				t.Errorf("the model is told %q", told)
 			}
 			u.expect(a.shell("ls"), "gshell: approval needed: ls")
+			u.expect(a.shell("bash -c 'ls && eval true && pwd -P'"), "gshell: approval needed:")
 			u.expect(a.shell("trap ls EXIT"), "gshell: approval needed:")
 			a.finish()
 		})
