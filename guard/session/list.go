@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	keepFor    = 30 * 24 * time.Hour // how long an idle session can be resumed
-	pruneOneIn = 32                  // new sessions
+	day     = 24 * time.Hour
+	keepFor = 30 * day // how long an idle session can be resumed
 )
 
 // ByID returns a stored session, by its own id or by its harness's.
@@ -102,10 +102,15 @@ func (s *Session) resume(harnessID string) {
 	}
 }
 
+// prune removes old sessions, at most once a day.
 func prune() {
+	stamp := sessionsDir() + "/.pruned"
+	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < day || Replace(stamp, nil) != nil {
+		return
+	}
 	for _, s := range List() {
 		idle := time.Since(s.LastUsed())
-		if idle > keepFor || s.Kind == OfShell && idle > 24*time.Hour && s.Ended() {
+		if idle > keepFor || s.Kind == OfShell && idle > day && s.Ended() {
 			os.RemoveAll(s.Dir)
 		}
 	}

@@ -97,9 +97,7 @@ func open(id identity, dir string) (*Session, error) {
 		}
 	} else if s.amend(complete) == nil {
 		s.resume(id.harness)
-		if id.number%pruneOneIn == 0 {
-			prune()
-		}
+		prune()
 	}
 	if s.Kind == OfShell {
 		s.Started = time.Now()
