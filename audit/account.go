@@ -47,9 +47,10 @@ func NewAccount(records []*Record) *Account {
 		}
 		s.Microseconds = max(s.Microseconds, r.Time.Sub(s.Started).Microseconds()+r.Microseconds)
 		if r.Stopped() {
-			if s.Stops = append(s.Stops, r); !r.Observed {
-				continue
-			}
+			s.Stops = append(s.Stops, r)
+		}
+		if !r.ran() {
+			continue
 		}
 		switch r.Type {
 		case TypeLine:

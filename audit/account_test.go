@@ -46,7 +46,7 @@ func TestAccount(t *testing.T) {
    │        · move /a to /b
    └─ f  [a.sh:1, exit 0, 1.5ms]
       └─ rm '\x1b[2J'  [lib.sh:2, unapproved]
-         · delete /kept
+         · would delete /kept
          · loses work (rule files.rm)
 `
 	if got := account.String(); got != want {

@@ -20,7 +20,7 @@ func Follow(ctx context.Context, log string, q Query, show func(*Record) error) 
 	batch, err := current.selectRecords(q)
 	for err == nil {
 		for _, record := range batch {
-			if record.Status == nil && (!record.Stopped() || record.Observed) {
+			if record.Status == nil && record.ran() {
 				running[record.ID] = record
 			}
 			if err := show(record); err != nil {

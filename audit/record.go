@@ -51,6 +51,7 @@ type Record struct {
 	AnsweredBy string          `json:"answered_by,omitempty"`
 	Reply      string          `json:"reply,omitempty"`
 	Observed   bool            `json:"observed,omitempty"` // it ran, though the verdict was a stop
+	Ahead      bool            `json:"ahead,omitempty"`    // judged before its line began; if it runs, it has another record
 	Undo       string          `json:"undo,omitempty"`     // the id under which its losses are saved
 	Review     *Review         `json:"review,omitempty"`
 	Classified *Classification `json:"classifier,omitempty"`
@@ -106,6 +107,9 @@ func (r *Record) encode() []byte {
 	}
 	if r.Observed {
 		e.Bool("observed", true)
+	}
+	if r.Ahead {
+		e.Bool("ahead", true)
 	}
 	if r.Review != nil {
 		e.Interface("review", r.Review)

@@ -56,6 +56,8 @@ func (r *Record) outcome() string {
 	switch {
 	case r.Stopped() && !r.Observed:
 		return r.stop()
+	case r.Ahead:
+		return "approved"
 	case r.Status != nil:
 		return fmt.Sprint("exit ", *r.Status)
 	case r.Type == TypeFiles:
@@ -68,9 +70,12 @@ func (r *Record) failed() bool { return r.Status != nil && *r.Status != 0 }
 
 func (r *Record) duration() time.Duration { return time.Duration(r.Microseconds) * time.Microsecond }
 
-// took is the duration, or "" if the action has not ended.
+// ran reports whether the action was let run.
+func (r *Record) ran() bool { return !r.Ahead && (!r.Stopped() || r.Observed) }
+
+// took is the duration, or "" if the action has not run to its end.
 func (r *Record) took() string {
-	if r.Status == nil {
+	if r.Status == nil || !r.ran() {
 		return ""
 	}
 	return brief(r.duration())
@@ -111,6 +116,7 @@ func (r *Record) notes() (notes []string) {
 			notes = append(notes, Printable(fmt.Sprintf(format, args...)))
 		}
 	}
+	add(r.Ahead, "judged before its line began")
 	add(r.Observed, "ran, but %s", r.stop())
 	add(r.Why != "" && r.Rule != "", "%s (rule %s)", r.Why, r.Rule)
 	add(r.Why != "" && r.Rule == "", "%s", r.Why)
@@ -134,7 +140,11 @@ func (r *Record) notes() (notes []string) {
 func (r *Record) details() (lines []string) {
 	if r.Type != TypeFiles && len(r.Argv) > 0 {
 		for _, e := range r.Effects {
-			lines = append(lines, e.String())
+			if r.ran() {
+				lines = append(lines, e.String())
+			} else {
+				lines = append(lines, "would "+e.String())
+			}
 		}
 	}
 	return append(firstOf(lines, 10), r.notes()...)

@@ -115,6 +115,9 @@ func (g *gate) Command(c *interp.Command) (interp.Permit, error) {
 	if c.Kind != interp.External && !touchesFiles(c) && (len(c.Argv) == 0 || g.guard.Ignores(c.Argv[0])) {
 		return interp.Permit{}, nil
 	}
+	for name, value := range c.Variables {
+		audit.Remember(name, value) // it may be among the arguments
+	}
 	action := &guard.Action{
 		Command: commandOf(c), Actor: g.actor, Origin: originOf(c.State),
 		Batched: g.inherited.batched, Cover: g.inherited.cover,
