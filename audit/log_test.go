@@ -81,7 +81,7 @@ func TestRecordComesBack(t *testing.T) {
 	record := Record{
 		Type: TypeCommand, Parent: "p.1", Session: "s", Actor: "agent", Dir: "/a\nb", Text: "t", Script: "s.sh",
 		Argv: []string{"rm", "", "\x1b\"", `,"seq":1`}, Effects: []Effect{{"move", "/a", "/b"}}, Origin: Origin{{"function", "f", "x.sh", 2}},
-		Verdict: "ask", Risk: "high", Rule: "r", Why: "w", Request: "7K2Q", AnsweredBy: "user", Reply: "no", Observed: true, Ahead: true, Undo: "U",
+		Verdict: "ask", Risk: "high", Rule: "r", Why: "w", Request: "7K2Q", AnsweredBy: "user", Reply: "no", CoveredBy: "h", Observed: true, Ahead: true, Undo: "U",
 		Review: &Review{Outcome: "deny"}, Classified: &Classification{Risk: "low"},
 	}
 	Start(&record, log)(status)

@@ -49,6 +49,7 @@ type Record struct {
 	Why        string          `json:"why,omitempty"`
 	Request    string          `json:"request,omitempty"`
 	AnsweredBy string          `json:"answered_by,omitempty"`
+	CoveredBy  string          `json:"covered_by,omitempty"` // the hash of the approved action that it ran under
 	Reply      string          `json:"reply,omitempty"`
 	Observed   bool            `json:"observed,omitempty"` // it ran, though the verdict was a stop
 	Ahead      bool            `json:"ahead,omitempty"`    // judged before its line began; if it runs, it has another record
@@ -85,7 +86,7 @@ func (r *Record) encode() []byte {
 	for _, field := range [...]struct{ key, value string }{
 		{"type", string(r.Type)}, {"id", r.ID}, {"parent", r.Parent}, {"session", r.Session}, {"actor", r.Actor},
 		{"verdict", r.Verdict}, {"risk", r.Risk}, {"rule", r.Rule}, {"request", r.Request}, {"answered_by", r.AnsweredBy},
-		{"undo", r.Undo}, {"oldest", r.Oldest},
+		{"covered_by", r.CoveredBy}, {"undo", r.Undo}, {"oldest", r.Oldest},
 	} {
 		if field.value != "" {
 			e.Str(field.key, field.value)

@@ -130,7 +130,7 @@ func (g *Guard) record(a *Action, d *Decision) (done func(status int)) {
 		Type: kind, Parent: g.Trail().Parent, Session: g.session.ID, Actor: string(a.Actor), Dir: a.Dir,
 		Argv: a.Argv, Effects: effects,
 		Verdict: string(d.Verdict), Risk: d.Risk.String(), Rule: d.Rule, Why: d.Why, Observed: g.observes(d), Ahead: a.Ahead,
-		Request: d.Request, AnsweredBy: d.AnsweredBy, Reply: d.Reply, Review: d.Review, Classified: d.Classified,
+		Request: d.Request, AnsweredBy: d.AnsweredBy, CoveredBy: d.CoveredBy, Reply: d.Reply, Review: d.Review, Classified: d.Classified,
 	}
 	if a.Origin != nil {
 		record.Origin = a.Origin()
