@@ -68,13 +68,13 @@ func NewAccount(records []*Record) *Account {
 		}
 		for _, e := range r.Effects {
 			switch e.Op {
-			case "append", "overwrite":
+			case "append", "overwrite", "update", "replace":
 				written[e.Path] = true
 			case "delete":
 				deleted[e.Path] = true
 			case "move":
 				deleted[e.Path], written[e.To] = true, true
-			case "link":
+			case "link", "copy":
 				written[e.To] = true
 			}
 		}

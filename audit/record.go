@@ -63,7 +63,7 @@ type Record struct {
 	Oldest string `json:"oldest,omitempty"` // of a rotation: the oldest file that is kept
 }
 
-// An Effect is one thing done to a file: append, overwrite, delete, move, link or read.
+// An Effect is one thing done to a file, such as append, overwrite, delete, move or copy.
 type Effect struct {
 	Op   string `json:"op"`
 	Path string `json:"path"`

@@ -128,18 +128,40 @@ const (
 // Remember has a variable's value masked wherever it appears from now on, if
 // its name looks secret. The process's environment is remembered unasked.
 func Remember(name, value string) {
-	if len(value) < shortestKnown || !secretName(name) || isOrdinary(value) {
-		return
+	if len(value) >= shortestKnown && secretName(name) && !isOrdinary(value) {
+		RememberSecrets(value)
 	}
+}
+
+// RememberEnvironment calls Remember for each NAME=value.
+func RememberEnvironment(variables []string) {
+	for _, variable := range variables {
+		name, value, _ := strings.Cut(variable, "=")
+		Remember(name, value)
+	}
+}
+
+// RememberSecrets has values masked wherever they appear from now on.
+func RememberSecrets(values ...string) {
 	known.Lock()
 	defer known.Unlock()
-	if !slices.Contains(known.values, value) {
+	for _, value := range values {
+		if len(value) < shortestKnown || slices.Contains(known.values, value) {
+			continue
+		}
 		if len(known.values) == mostKnown {
 			// The earlier half stays, as it holds the environment's.
 			known.values = slices.Delete(known.values, mostKnown/2, mostKnown/2+1)
 		}
 		known.values = append(known.values, value)
 	}
+}
+
+// Remembered returns the values that are masked, for another process that records the same commands.
+func Remembered() []string {
+	known.RLock()
+	defer known.RUnlock()
+	return slices.Clone(known.values)
 }
 
 // isOrdinary reports whether a value is a setting or a file's name, whatever its variable is called.
@@ -152,12 +174,7 @@ func isOrdinary(value string) bool {
 }
 
 func (m *masking) findKnownValues() {
-	known.environment.Do(func() {
-		for _, variable := range os.Environ() {
-			name, value, _ := strings.Cut(variable, "=")
-			Remember(name, value)
-		}
-	})
+	known.environment.Do(func() { RememberEnvironment(os.Environ()) })
 	known.RLock()
 	defer known.RUnlock()
 	for _, value := range known.values {

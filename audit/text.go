@@ -62,6 +62,8 @@ func (r *Record) outcome() string {
 		return fmt.Sprint("exit ", *r.Status)
 	case r.Type == TypeFiles:
 		return "allowed"
+	case len(r.Origin) > 0 && r.Origin[0].Kind == "process":
+		return "ran" // only its own parent learns its status
 	}
 	return "started"
 }

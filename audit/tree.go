@@ -55,8 +55,8 @@ func callAt(base *Node, site Origin, name string) call {
 
 // container returns the node that stands for the innermost frame of an origin.
 func (t *treeBuilder) container(base *Node, origin Origin) *Node {
-	if len(origin) == 0 || origin[0].Kind == "main" {
-		return base
+	if len(origin) == 0 || origin[0].Kind == "main" || origin[0].Kind == "process" {
+		return base // the Parent of a program's child is exact
 	}
 	frame, site := origin[0], origin[1:]
 	name := frame.Name

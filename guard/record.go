@@ -1,11 +1,13 @@
 package guard
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"gshell/audit"
 	"gshell/guard/facts"
@@ -22,15 +24,17 @@ type recording struct {
 	logs   []*audit.Log // for lines, programs, writes and stops
 	runLog []*audit.Log // for everything else
 
-	mu     sync.Mutex
-	parent string // ID of the record that started this process
-	line   string // ID of the record of its current line
+	mu       sync.Mutex
+	parent   string            // ID of the record that started this process
+	line     string            // ID of the record of its current line
+	programs map[string]string // in the supervisor, the ID of each process's latest record
 }
 
 // A Trail ties a child process's records to its parent's.
 type Trail struct {
-	Parent string
-	Run    audit.Run
+	Parent  string
+	Run     audit.Run
+	Secrets []string // values that the child may meet as bare arguments
 }
 
 // LogPath is where the settings put the log. It is empty if there is none.
@@ -57,6 +61,7 @@ func LogPath(s settings.Log) string {
 func (g *Guard) recorder() *recording {
 	r := &g.recording
 	r.once.Do(func() {
+		r.programs = map[string]string{}
 		if run := audit.Run(os.Getenv(audit.RunVariable)); run.Valid() {
 			r.run = run
 		}
@@ -73,17 +78,39 @@ func (g *Guard) recorder() *recording {
 }
 
 // Resume takes up a parent's trail. It must be called before the first decision.
-func (g *Guard) Resume(t Trail) { g.recording.parent, g.recording.run = t.Parent, t.Run }
+func (g *Guard) Resume(t Trail) {
+	g.recording.parent, g.recording.run = t.Parent, t.Run
+	audit.RememberSecrets(t.Secrets...)
+}
 
 // Trail is what a child of this process resumes.
 func (g *Guard) Trail() Trail {
 	r := g.recorder()
+	return Trail{r.parentOf(nil), r.run, audit.Remembered()}
+}
+
+// parentOf finds the record that led to an action: that of the nearest process in its chain, or else of the line.
+func (r *recording) parentOf(chain []Process) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.line != "" {
-		return Trail{r.line, r.run}
+	for _, p := range chain {
+		if id, ok := r.programs[p.ID]; ok {
+			return id
+		}
 	}
-	return Trail{r.parent, r.run}
+	return cmp.Or(r.line, r.parent)
+}
+
+// start writes a record, and keeps a descendant's program as the parent of what its process does next.
+func (r *recording) start(record *audit.Record, chain []Process, logs []*audit.Log) (done func(status int)) {
+	record.Parent = r.parentOf(chain)
+	done = audit.Start(record, logs...)
+	if len(chain) > 0 && record.Type == audit.TypeCommand {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.programs[chain[0].ID] = record.ID
+	}
+	return done
 }
 
 // Auditing reports whether every action is recorded, even a builtin that writes nothing.
@@ -123,11 +150,11 @@ func (g *Guard) record(a *Action, d *Decision) (done func(status int)) {
 	if kind == audit.TypeBuiltin && len(effects) == 0 && d.Verdict == Allow && d.Risk == Low && d.Classified == nil && d.Review == nil && d.AnsweredBy == "" {
 		logs = r.runLog
 	}
-	if len(logs) == 0 {
+	if len(logs) == 0 || kind == audit.TypeFiles && len(effects) == 0 && d.Verdict == Allow {
 		return nil
 	}
 	record := &audit.Record{
-		Type: kind, Parent: g.Trail().Parent, Session: g.session.ID, Actor: string(a.Actor), Dir: a.Dir,
+		Type: kind, Session: g.session.ID, Actor: string(a.Actor), Dir: a.Dir,
 		Argv: a.Argv, Effects: effects,
 		Verdict: string(d.Verdict), Risk: d.Risk.String(), Rule: d.Rule, Why: d.Why, Observed: g.observes(d), Ahead: a.Ahead,
 		Request: d.Request, AnsweredBy: d.AnsweredBy, CoveredBy: d.CoveredBy, Reply: d.Reply, Review: d.Review, Classified: d.Classified,
@@ -138,11 +165,16 @@ func (g *Guard) record(a *Action, d *Decision) (done func(status int)) {
 	if !d.Losses.Empty() && (d.Verdict == Allow || record.Observed) {
 		record.Undo = undo.Line{Key: g.current().key}.ID()
 	}
+	var chain []Process
+	if a.Lineage != nil {
+		chain = a.Lineage.Chain()
+	}
 	if a.Lineage != nil && a.Effects == nil && d.Verdict == Allow && d.Risk == Low && !g.Auditing() {
-		a.Lineage.Later(func() { audit.Start(record, logs...) }) // a build starts thousands
+		record.Time = time.Now()
+		a.Lineage.Later(func() { r.start(record, chain, logs) }) // a build starts thousands
 		return nil
 	}
-	done = audit.Start(record, logs...)
+	done = r.start(record, chain, logs)
 	d.Record = record.ID
 	return done
 }
@@ -160,7 +192,7 @@ func recordedEffects(a *Action, d *Decision) (effects []audit.Effect) {
 	seen := map[audit.Effect]bool{}
 	for _, e := range all {
 		effect := audit.Effect{Op: string(e.Op), Path: e.Path, To: e.To}
-		if !seen[effect] && (e.Op != scan.Read || a.Effects != nil) && scan.Known(e.Path+e.To) && !facts.IsStream(e.Path) {
+		if !seen[effect] && (e.Op != scan.Read && e.Op != scan.Pack || a.Effects != nil) && scan.Known(e.Path+e.To) && !facts.IsStream(e.Path) {
 			effects, seen[effect] = append(effects, effect), true
 		}
 	}

@@ -156,7 +156,7 @@ func (h *heldSecrets) hold(path string) {
 		if line = strings.TrimSpace(line); len(line) >= minLength && line[0] != '#' {
 			h.lines.Store(line, filepath.Base(path))
 			h.any.Store(true)
-			audit.Remember("SECRET", line) // or a stop message would print it
+			audit.RememberSecrets(line) // or a stop message would print it
 		}
 	}
 }

@@ -26,7 +26,8 @@ type inheritance struct {
 func (in inheritance) String() string {
 	values := url.Values{
 		"line": {in.line.Key}, "text": {in.line.Text}, "since": {strconv.FormatInt(in.line.Since.UnixNano(), 10)},
-		"parent": {in.trail.Parent}, "run": {string(in.trail.Run)}, "workspace": {in.workspace}, "cover": {in.cover}, "pass": {in.pass},
+		"parent": {in.trail.Parent}, "run": {string(in.trail.Run)}, "secret": in.trail.Secrets,
+		"workspace": {in.workspace}, "cover": {in.cover}, "pass": {in.pass},
 	}
 	for name, set := range map[string]bool{"reborn": in.line.Reborn, "human": in.human, "batched": in.batched} {
 		if set {
@@ -45,7 +46,7 @@ func parseInheritance(text string) (in inheritance) {
 	if since, err := strconv.ParseInt(values.Get("since"), 10, 64); err == nil {
 		in.line.Since = time.Unix(0, since)
 	}
-	in.trail = guard.Trail{Parent: values.Get("parent"), Run: audit.Run(values.Get("run"))}
+	in.trail = guard.Trail{Parent: values.Get("parent"), Run: audit.Run(values.Get("run")), Secrets: values["secret"]}
 	in.workspace, in.cover, in.pass = values.Get("workspace"), values.Get("cover"), values.Get("pass")
 	in.human, in.batched = values.Has("human"), values.Has("batched")
 	return in

@@ -77,6 +77,7 @@ func (o *overseer) Call(c *supervisor.Call) error {
 		a.Effects = effectsOf(c)
 		return o.guard.DecideFiles(a)
 	}
+	audit.RememberEnvironment(c.Environ())
 	a.Command = scan.Command{
 		Argv: c.Argv, Path: c.Path, Dir: c.Dir(), Getenv: c.Getenv,
 		Input:         sync.OnceValue(func() scan.Input { return scan.Input(c.Input(0)) }),

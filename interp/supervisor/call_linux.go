@@ -213,13 +213,18 @@ func (c *Call) Dir() string {
 	return c.dir
 }
 
-// Getenv reads the environment that an Exec passes on.
-func (c *Call) Getenv(name string) (value string, set bool) {
+// Environ reads the environment that an Exec passes on.
+func (c *Call) Environ() []string {
 	if c.environment == nil {
-		return "", false
+		return nil
 	}
 	variables, _ := c.environment() // if it is unreadable, the kernel fails the call
-	for _, variable := range variables {
+	return variables
+}
+
+// Getenv finds one variable in Environ.
+func (c *Call) Getenv(name string) (value string, set bool) {
+	for _, variable := range c.Environ() {
 		if key, value, _ := strings.Cut(variable, "="); key == name {
 			return value, true
 		}
