@@ -58,10 +58,10 @@ func (r *Record) outcome() string {
 		return r.stop()
 	case r.Ahead:
 		return "approved"
-	case r.Status != nil:
-		return fmt.Sprint("exit ", *r.Status)
 	case r.Type == TypeFiles:
 		return "allowed"
+	case r.Status != nil:
+		return fmt.Sprint("exit ", *r.Status)
 	case len(r.Origin) > 0 && r.Origin[0].Kind == "process":
 		return "ran" // only its own parent learns its status
 	}
@@ -77,7 +77,7 @@ func (r *Record) ran() bool { return !r.Ahead && (!r.Stopped() || r.Observed) }
 
 // took is the duration, or "" if the action has not run to its end.
 func (r *Record) took() string {
-	if r.Status == nil || !r.ran() {
+	if r.Status == nil || !r.ran() || r.Type == TypeFiles {
 		return ""
 	}
 	return brief(r.duration())
