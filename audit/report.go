@@ -71,7 +71,7 @@ func (r *Record) class() string {
 	switch {
 	case r.Stopped():
 		return "stopped"
-	case r.AnsweredBy != "":
+	case r.approved():
 		return "approved"
 	case r.failed():
 		return "failed"
@@ -79,11 +79,16 @@ func (r *Record) class() string {
 	return "ok"
 }
 
+// approved reports whether the action was asked about and let run, and not merely covered by its parent.
+func (r *Record) approved() bool {
+	return !r.Stopped() && r.AnsweredBy != "" && r.AnsweredBy != "parent"
+}
+
 func clock(t time.Time) string { return t.Local().Format(time.TimeOnly) }
 
 func (p *page) questions(records []*Record) {
 	p.add(`<h2>Stops and approvals</h2>`)
-	records = slices.DeleteFunc(slices.Clone(records), func(r *Record) bool { return !r.Stopped() && r.AnsweredBy == "" })
+	records = slices.DeleteFunc(slices.Clone(records), func(r *Record) bool { return !r.Stopped() && !r.approved() })
 	if len(records) == 0 {
 		p.add(`<p class="faint">Nothing was stopped or asked about.</p>`)
 		return

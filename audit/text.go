@@ -32,6 +32,9 @@ func (r *Record) What() string {
 }
 
 func (e Effect) String() string {
+	if e.Op == "append" {
+		e.Op = "write" // as often as not it creates the file
+	}
 	if e.To != "" {
 		return Printable(e.Op + " " + e.Path + " to " + e.To)
 	}
