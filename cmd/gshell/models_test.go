@@ -19,6 +19,7 @@ import (
 //
 //	settings LINE...       write the user's settings; $MODELS is the reviewer's entry
 //	reply NAME REPLY...    hang, an HTTP status, ID=SCORE, read:PATH or OUTCOME/RISK/AUTHORIZATION
+//	request                set $ID to the id in the last stop message
 //	asked NAME N           N requests have come since the last count
 //	[!] sent NAME REGEXP   match what is new in the last request
 func TestModels(t *testing.T) {
@@ -39,6 +40,13 @@ func TestModels(t *testing.T) {
 		dir := ts.Getenv("HOME") + "/.config/gshell"
 		ts.Check(os.MkdirAll(dir, 0o700))
 		ts.Check(os.WriteFile(dir+"/config.toml", []byte(strings.Join(lines, "\n")), 0o600))
+	}
+	params.Cmds["request"] = func(ts *testscript.TestScript, _ bool, _ []string) {
+		id := regexp.MustCompile(`gshell (?:approve|review appeal) (\w+)`).FindStringSubmatch(ts.ReadFile("stderr"))
+		if id == nil {
+			ts.Fatalf("the message has no id")
+		}
+		ts.Setenv("ID", id[1])
 	}
 	for name, command := range map[string]func(*standIn, *testscript.TestScript, bool, []string){
 		"reply": (*standIn).reply, "asked": (*standIn).asked, "sent": (*standIn).sent,
