@@ -97,28 +97,26 @@ func wholeLine(l *Line) *Action {
 func (g *Guard) exempt(l *Line) bool {
 	j := g.newJudgement(&Action{})
 	switches, _ := g.session.Switches() // if they cannot be read, the rules refuse everything
-	return readonly.Line(l.Text, l.defines, func(argv []string) bool {
+	defines := func(name string) bool { return l.Defines != nil && l.Defines(name) }
+	return readonly.Line(l.Text, defines, func(argv []string) bool {
 		c := &scan.Command{Argv: argv, Dir: l.Dir}
 		_, listed := onList(slices.Concat(g.settings.Deny, g.settings.Ask), c)
 		return listed || j.onAllowList(c) || switches.Allows(Allowance(argv).Key)
 	})
 }
 
-func (l *Line) defines(name string) bool { return l.Defines != nil && l.Defines(name) }
-
 // foresee finds a command that the rules will refuse, which no model may be shown.
-// asked says that they will ask about every command that does more than read, so
-// that a question about the whole line would only be the same one twice.
+// asked says that they will ask about every command but cd, so that a
+// question about the whole line would only be the same one twice.
 func (g *Guard) foresee(l *Line) (refusal *verdictOn, asked bool) {
 	steps, _ := scan.ReadShell(l.Text, scan.Start{Dir: l.Dir, Getenv: l.Getenv, Defines: l.Defines}) // the shell reports syntax errors
 	verdicts, _ := g.readLine(l, steps, true)
 	if i := slices.IndexFunc(verdicts, func(v verdictOn) bool { return v.decision.Verdict == Deny }); i >= 0 {
 		return &verdicts[i], false
 	}
-	return nil, readonly.Line(l.Text, l.defines, func(argv []string) bool {
-		same := slices.DeleteFunc(slices.Clone(verdicts), func(v verdictOn) bool { return !slices.Equal(v.action.Argv, argv) })
-		return len(same) > 0 && !slices.ContainsFunc(same, func(v verdictOn) bool { return v.decision.Verdict == Allow })
-	})
+	passes := func(v verdictOn) bool { return v.decision.Verdict == Allow && (!v.action.Builtin || v.action.Name() != "cd") }
+	asks := func(v verdictOn) bool { return v.decision.Verdict == Ask }
+	return nil, len(verdicts) == len(steps) && slices.ContainsFunc(verdicts, asks) && !slices.ContainsFunc(verdicts, passes)
 }
 
 // Classify adds the classifier's opinion to what the rules make of a line.

@@ -51,7 +51,11 @@ func (a Action) size() int { return len(strings.Join(a.Argv, " ")) }
 
 // summary is one masked line for people to read.
 func (a Action) summary() string {
-	return audit.Printable(note(strings.Join(append([]string{audit.CommandLine(audit.MaskArgs(a.Argv))}, a.Files...), ", ")))
+	text := audit.CommandLine(audit.MaskArgs(a.Argv))
+	if len(a.Files) > 0 {
+		text += " (" + strings.Join(a.Files, ", ") + ")"
+	}
+	return audit.Printable(note(text))
 }
 
 // masked returns a copy that may leave the machine.

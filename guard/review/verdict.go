@@ -3,7 +3,6 @@ package review
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -64,10 +63,14 @@ func (v verdict) enforce(appealed bool) verdict {
 	if appealed {
 		v.Authorization = "high"
 	}
-	authorized := v.Authorization == "medium" || v.Authorization == "high"
-	if v.Outcome == Allow && (v.Risk == "critical" || v.Risk == "high" && !authorized) {
-		v.Outcome, v.overruled = Deny, true
-		v.Rationale = fmt.Sprintf("%s risk with %s authorization is never allowed. The model said: %s", v.Risk, v.Authorization, v.Rationale)
+	if v.Outcome != Allow {
+		return v
+	}
+	switch {
+	case v.Risk == "critical":
+		v.Outcome, v.overruled, v.Rationale = Deny, true, "Such a risk is never allowed, though the model said: "+v.Rationale
+	case v.Risk == "high" && v.Authorization != "medium" && v.Authorization != "high":
+		v.Outcome, v.overruled, v.Rationale = Deny, true, "Such a risk needs the user's authorization, though the model said: "+v.Rationale
 	}
 	return v
 }
