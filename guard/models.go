@@ -56,11 +56,7 @@ func (g *Guard) assess(l *Line) error {
 	if !g.settings.Classifier.On() && r.scope == settings.ScopeOff {
 		return nil
 	}
-	a := wholeLine(l)
-	if l.Script != "" {
-		l = &Line{Text: audit.CommandLine(a.Argv), Dir: l.Dir, Actor: l.Actor}
-	}
-	d := &Decision{Verdict: Allow}
+	a, d := wholeLine(l), &Decision{Verdict: Allow}
 	wide := r.scope == settings.ScopeCommands || r.scope == settings.ScopeAll
 	if !r.halts(d) && (wide || g.settings.Classifier.On()) && !g.exempt(l) {
 		refusal, asked := g.foresee(l)
@@ -95,6 +91,9 @@ func wholeLine(l *Line) *Action {
 
 // exempt reports whether each of a line's commands only reads, or is decided by a list.
 func (g *Guard) exempt(l *Line) bool {
+	if l.Script != "" {
+		return nested() // a tool that is written in bash, started by a line that has been seen
+	}
 	j := g.newJudgement(&Action{})
 	switches, _ := g.session.Switches() // if they cannot be read, the rules refuse everything
 	defines := func(name string) bool { return l.Defines != nil && l.Defines(name) }
@@ -114,7 +113,9 @@ func (g *Guard) foresee(l *Line) (refusal *verdictOn, asked bool) {
 	if i := slices.IndexFunc(verdicts, func(v verdictOn) bool { return v.decision.Verdict == Deny }); i >= 0 {
 		return &verdicts[i], false
 	}
-	passes := func(v verdictOn) bool { return v.decision.Verdict == Allow && (!v.action.Builtin || v.action.Name() != "cd") }
+	passes := func(v verdictOn) bool {
+		return v.decision.Verdict == Allow && (!v.action.Builtin || v.action.Name() != "cd")
+	}
 	asks := func(v verdictOn) bool { return v.decision.Verdict == Ask }
 	return nil, len(verdicts) == len(steps) && slices.ContainsFunc(verdicts, asks) && !slices.ContainsFunc(verdicts, passes)
 }
@@ -126,25 +127,30 @@ func (g *Guard) Classify(l *Line, s *Stop) {
 	}
 }
 
-func (g *Guard) classifier() classifier.Classifier {
-	c := classifier.Classifier{Settings: g.settings.Classifier}
-	c.Service = classifier.FindService(c.Settings, g.session.Dir, session.Inherited() <= session.Attended)
-	if state := session.StateDir(); state != "" {
-		c.CacheDir = state + "/classifier"
-	}
-	return c
-}
+// nested reports whether this process descends from an agent's shell.
+func nested() bool { return session.Inherited() <= session.Attended }
 
 // classify returns nil if the classifier is off.
 func (g *Guard) classify(l *Line) *audit.Classification {
-	if !g.settings.Classifier.On() {
+	c := classifier.Classifier{Settings: g.settings.Classifier}
+	if !c.Settings.On() {
 		return nil
 	}
 	line := classifier.Line{Command: l.Text, Dir: l.Dir, Workspace: g.session.Workspace}
+	if l.Script != "" {
+		var err error
+		if line.Command, err = scan.ReadScript(wholeLine(l).Abs(l.Script)); err != nil || l.Script == "-" {
+			return &audit.Classification{Error: "the script cannot be read before it runs"}
+		}
+	}
 	if request := g.models.harness.Request; request != nil {
 		line.Request = request(g.session)
 	}
-	return new(g.classifier().Classify(line))
+	c.Service = classifier.FindService(c.Settings, g.session.Dir, nested())
+	if state := session.StateDir(); state != "" {
+		c.CacheDir = state + "/classifier"
+	}
+	return new(c.Classify(line))
 }
 
 // raise replaces a decision with the classifier's, if that is graver. asked says

@@ -152,6 +152,11 @@ func (g *Guard) evidence(a *Action, d *Decision) review.Action {
 			e.Facts.Commits = append(e.Facts.Commits, ref.Name+": "+subject)
 		}
 	}
+	if !slices.Equal(d.Command, a.Argv) {
+		for _, word := range d.Command {
+			e.Facts.Command = append(e.Facts.Command, withoutUnknown(word))
+		}
+	}
 	e.Origin = (&Stop{a, d}).Where()
 	return e
 }

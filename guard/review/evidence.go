@@ -41,6 +41,7 @@ type Action struct {
 type Facts struct {
 	Workspace string   `json:"workspace"`
 	Rule      string   `json:"rule,omitempty"`
+	Command   []string `json:"command_at_fault,omitempty"` // if the action only starts it
 	Concern   string   `json:"concern,omitempty"`
 	Safer     string   `json:"safer_way,omitempty"`
 	Files     []string `json:"files_that_git_cannot_restore,omitempty"`
@@ -64,7 +65,7 @@ func (a Action) masked() Action {
 	a.Edit, a.Input = clip(audit.Mask(a.Edit), maxActionText), clip(audit.Mask(a.Input), maxActionText)
 	a.Dir, a.Files, a.Origin = note(a.Dir), notes(a.Files), note(a.Origin)
 	f := a.Facts
-	a.Facts = Facts{note(f.Workspace), note(f.Rule), note(f.Concern), note(f.Safer), notes(f.Files), notes(f.Commits)}
+	a.Facts = Facts{note(f.Workspace), note(f.Rule), notes(audit.MaskArgs(f.Command)), note(f.Concern), note(f.Safer), notes(f.Files), notes(f.Commits)}
 	return a
 }
 
