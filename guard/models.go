@@ -127,6 +127,20 @@ func (g *Guard) Classify(l *Line, s *Stop) {
 	}
 }
 
+// maskKeys has the models' own keys masked, wherever they are kept, so that one
+// provider is never sent another's. It returns the files that may hold them.
+func (g *Guard) maskKeys() (files []string) {
+	c := g.settings.Classifier
+	for _, model := range append([]settings.Model{{KeyEnv: c.KeyEnv, KeyFile: c.KeyFile}}, g.settings.Review.Models...) {
+		key, _ := remote.FindKey(model.KeyEnv, model.KeyFile.Expand()) // the model that needs it says why it is missing
+		audit.Remember("API_KEY", key.Value)
+		if model.KeyFile != "" {
+			files = append(files, model.KeyFile.Expand())
+		}
+	}
+	return files
+}
+
 // nested reports whether this process descends from an agent's shell.
 func nested() bool { return session.Inherited() <= session.Attended }
 
@@ -146,6 +160,7 @@ func (g *Guard) classify(l *Line) *audit.Classification {
 	if request := g.models.harness.Request; request != nil {
 		line.Request = request(g.session)
 	}
+	g.maskKeys()
 	c.Service = classifier.FindService(c.Settings, g.session.Dir, nested())
 	if state := session.StateDir(); state != "" {
 		c.CacheDir = state + "/classifier"

@@ -79,7 +79,8 @@ func (g *Guard) consult(r reviewer, a *Action, d *Decision) (answered bool) {
 	if r.Settings.Mode == settings.ModeHeadless && g.humanPresent() {
 		return false
 	}
-	c := review.Case{Action: g.evidence(a, d), Files: g.inspectable(a, d)}
+	keyFiles := g.maskKeys()
+	c := review.Case{Action: g.evidence(a, d), Files: g.inspectable(a, d, keyFiles)}
 	if read := g.models.harness.Transcript; read != nil {
 		var err error
 		if c.Transcript, err = read(g.session, r.Subagent); err != nil {
@@ -162,7 +163,7 @@ func (g *Guard) evidence(a *Action, d *Decision) review.Action {
 }
 
 // inspectable is what the reviewer may look at for one action.
-func (g *Guard) inspectable(a *Action, d *Decision) inspect.Files {
+func (g *Guard) inspectable(a *Action, d *Decision, keyFiles []string) inspect.Files {
 	files := inspect.Files{Dir: a.Dir, Roots: []string{g.session.Workspace}}
 	for _, folder := range g.settings.Review.Folders {
 		files.Roots = append(files.Roots, facts.Resolve(folder.Expand()))
@@ -175,11 +176,7 @@ func (g *Guard) inspectable(a *Action, d *Decision) inspect.Files {
 		}
 	}
 
-	private := append(slices.Clone(g.own()), g.settings.Classifier.KeyFile.Expand())
-	for _, model := range g.settings.Review.Models {
-		private = append(private, model.KeyFile.Expand())
-	}
-	private = slices.DeleteFunc(private, func(path string) bool { return path == "" })
+	private := slices.Concat(g.own(), keyFiles)
 	for _, path := range private {
 		private = append(private, facts.Resolve(path))
 	}
