@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -61,7 +62,7 @@ func (b *bench) addModel(name string, replies ...mock.Reply) *mock.Server {
 func (b *bench) expect(want string) audit.Review {
 	b.t.Helper()
 	got := b.Review(b.Case)
-	if !(got.Outcome == want && got.Failure == "" || got.Outcome == Deny && got.Failure == want) {
+	if cmp.Or(got.Failure, got.Outcome) != want || got.Failure != "" && got.Outcome != Deny {
 		b.t.Errorf("got %+v, want %s", got, want)
 	}
 	return got

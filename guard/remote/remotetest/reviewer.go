@@ -16,7 +16,7 @@ type turn struct {
 	truncated bool
 }
 
-func (t turn) reply(w http.ResponseWriter, r *Request) { json.NewEncoder(w).Encode(r.encode(r, t)) }
+func (t turn) reply(w http.ResponseWriter, r *Request) { _ = json.NewEncoder(w).Encode(r.encode(r, t)) }
 
 // Every turn reports this usage.
 const (

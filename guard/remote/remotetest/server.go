@@ -125,13 +125,13 @@ func Status(status int, header ...string) Reply {
 
 // Body answers 200 with exactly this text.
 func Body(text string) Reply {
-	return func(w http.ResponseWriter, _ *Request) { io.WriteString(w, text) }
+	return func(w http.ResponseWriter, _ *Request) { _, _ = io.WriteString(w, text) }
 }
 
 // Cut drops the connection in the middle of the body.
 func Cut(w http.ResponseWriter, _ *Request) {
 	w.Header().Set("Content-Length", "1000")
-	io.WriteString(w, `{"id":`)
+	_, _ = io.WriteString(w, `{"id":`)
 }
 
 // Hang never answers.

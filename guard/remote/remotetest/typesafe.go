@@ -58,7 +58,7 @@ func Scores(scores map[string]float64) Reply {
 				answers[id] = object{"type": "noul", "noul": score}
 			}
 		}
-		json.NewEncoder(w).Encode(object{
+		_ = json.NewEncoder(w).Encode(object{
 			"model": "jev-1.13.0", "answers": answers,
 			"usage": object{"input_tokens": InputTokens, "output_tokens": OutputTokens},
 		})
