@@ -39,6 +39,7 @@ type Line struct {
 	Nested  bool   // an eval within a submitted line: looked at in advance, but no new line
 	Dir     string
 	Actor   Actor
+	Typed   bool // a person typed it into a harness, which only the record heeds
 	Getenv  func(name string) (value string, set bool)
 	Defines func(name string) bool // is name a function or an alias?
 	Origin  func() audit.Origin

@@ -14,7 +14,11 @@ import (
 func (g *Guard) Begin(l *Line) (done func(status int), err error) {
 	if !l.Nested {
 		g.startLine(cmp.Or(l.Text, l.Script))
-		done = g.recordLine(l)
+		recorded := *l
+		if l.Typed {
+			recorded.Actor = Human
+		}
+		done = g.recordLine(&recorded)
 	}
 	if l.Actor != Plumbing && g.Enabled() {
 		if err = g.lookAhead(l); err == nil && !l.Nested && l.Actor == Agent {
@@ -47,7 +51,15 @@ func (g *Guard) lookAhead(l *Line) error {
 	if !strings.ContainsAny(l.Text, ";&|\n(`") { // one command, which is about to be judged anyway
 		return nil
 	}
-	steps, _ := scan.ReadShell(l.Text, scan.Start{Dir: l.Dir, Getenv: l.Getenv, Defines: l.Defines}) // the shell reports syntax errors
+	getenv := func(name string) (string, bool) {
+		if l.Getenv != nil {
+			if value, set := l.Getenv(name); set {
+				return value, true
+			}
+		}
+		return scan.Unknown, true // something that the reader cannot follow may yet set it
+	}
+	steps, _ := scan.ReadShell(l.Text, scan.Start{Dir: l.Dir, Getenv: getenv, Defines: l.Defines}) // the shell reports syntax errors
 	acts := func(step scan.Step) bool { return !step.Builtin || len(step.Writes) > 0 || step.ForkBomb }
 	first := slices.IndexFunc(steps, acts)
 	if first < 0 || !steps[first].ForkBomb && !slices.ContainsFunc(steps[first+1:], func(s scan.Step) bool { return s.Certain || s.ForkBomb }) {
@@ -123,34 +135,4 @@ func withRedirections(launches []scan.Launch, outer *scan.Command) *scan.Command
 	}
 	inner.Writes, inner.Reads = outer.Writes, outer.Reads
 	return inner
-}
-
-// A Report is what can be said of a line without running it.
-type Report struct {
-	Stop                  // the gravest decision, whatever its verdict, and its action
-	Rules     []string    // every rule that some command raises
-	Undecided []Undecided // what only execution can tell
-	Syntax    error
-}
-
-// Check judges a line and runs none of it.
-func (g *Guard) Check(l *Line) Report {
-	steps, err := scan.ReadShell(l.Text, scan.Start{Dir: l.Dir, Getenv: l.Getenv, Glob: true})
-	report := Report{Stop: Stop{l.action(), &Decision{Verdict: Allow}}, Syntax: err}
-	if line := g.current(); !line.enabled && line.err == nil {
-		return report
-	}
-	var verdicts []verdictOn
-	var losses Losses
-	verdicts, report.Undecided = g.readLine(l, steps, false)
-	for _, v := range verdicts {
-		if losses.add(v.decision.Losses); v.decision.outranks(report.Decision) {
-			report.Stop = Stop{v.action, &v.decision}
-		}
-		report.Rules = append(report.Rules, v.rules...)
-	}
-	report.Decision.Losses = losses
-	slices.Sort(report.Rules)
-	report.Rules = slices.Compact(report.Rules)
-	return report
 }

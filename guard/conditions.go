@@ -29,7 +29,7 @@ func conditionNamed(name string) condition {
 	if test := gitCondition(name); test != nil {
 		return test
 	}
-	test := statementCondition(name)
+	test := toolCondition(name)
 	if test == nil {
 		return nil
 	}

@@ -74,9 +74,7 @@ func (g *Guard) settle(a *Action, d *Decision) (done func(status int), err error
 		g.review(a, d)
 	}
 	if (d.Verdict == Allow || observed) && !a.Ahead && !d.Losses.Empty() {
-		// What was approved, or would run at this level anyway, is saved only as a courtesy.
-		mustSave := d.AnsweredBy == "" && !d.Listed && d.Risk == Medium && g.verdictFor(High) != Allow && !observed
-		if err := g.save(a, d); err != nil && mustSave {
+		if err := g.save(a, d); err != nil && !observed && g.mustSave(d) {
 			d.Verdict, d.Risk = Ask, High
 			d.Why += fmt.Sprintf(", and it could not be saved for undo: %v", err)
 			g.answer(a, d)
@@ -92,6 +90,13 @@ func (g *Guard) settle(a *Action, d *Decision) (done func(status int), err error
 		return nil, nil
 	}
 	return g.record(a, d), nil
+}
+
+// mustSave reports whether an action is allowed only because it can be undone.
+func (g *Guard) mustSave(d *Decision) bool {
+	older := func(path string) bool { return !g.isOuterLines(path) }
+	return d.AnsweredBy == "" && !d.Listed && d.Risk == Medium && g.verdictFor(High) != Allow &&
+		slices.ContainsFunc(slices.Concat(d.Losses.Removed, d.Losses.Changed), older)
 }
 
 // answer turns a question into Allow or Deny, or leaves it open if nobody answers.
@@ -133,7 +138,9 @@ func (j *judgement) remember() {
 	for _, path := range j.loads {
 		j.g.secrets.hold(path)
 	}
-	crossesDevices := func(e scan.Effect) bool { return e.Op == scan.Move && !facts.SameDevice(e.Path, e.To) }
+	crossesDevices := func(e scan.Effect) bool {
+		return e.Op == scan.Move && !facts.SameDevice(e.Path, e.To) && j.g.ageOf(e.Path) != thisLine && j.g.places().Zone(e.Path) != facts.Temp
+	}
 	if j.stashes || slices.ContainsFunc(j.seen, crossesDevices) {
 		j.line.reborn.Store(true)
 	}

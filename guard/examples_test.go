@@ -1,7 +1,7 @@
 package guard
 
 import (
-	"slices"
+	"os"
 	"strings"
 	"testing"
 	"unicode"
@@ -27,11 +27,9 @@ func testExamples(t *testing.T, g *Guard, set *rules.Set) {
 		if len(rule.Commands) > 0 && (len(rule.Match) == 0 || len(rule.NoMatch) == 0) {
 			t.Errorf("%s needs examples in both match and no_match", rule.ID)
 		}
-		for _, line := range slices.Concat(rule.Match, rule.NoMatch) {
+		for _, line := range g.WrongExamples(&rule, os.LookupEnv) {
 			report := g.Check(g.lineOf(line))
-			if want := slices.Contains(rule.Match, line); slices.Contains(report.Rules, rule.ID) != want || report.Syntax != nil {
-				t.Errorf("%s: %q raises %v (%s, syntax error: %v)", rule.ID, line, report.Rules, report.Decision.Why, report.Syntax)
-			}
+			t.Errorf("%s: %q raises %v (%s, syntax error: %v)", rule.ID, line, report.Rules, report.Decision.Why, report.Syntax)
 		}
 		if rule.Instead != "" && !unicode.IsUpper(rune(rule.Instead[0])) {
 			if d := g.Check(g.lineOf(rule.Instead)).Decision; d.Verdict != Allow {

@@ -4,11 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gshell/guard/facts"
-	"gshell/guard/rules"
 	"gshell/scan"
 )
 
@@ -43,9 +41,6 @@ func (j *judgement) effects(c *scan.Command, effects []scan.Effect) {
 	t := tally{judgement: j, command: c}
 	for _, e := range effects {
 		e.Found = e.Found || j.batched
-		if e.Op == scan.Delete && len(j.frames) > 0 && j.presetsApply() && c.Tool() != "rm" && slices.Contains(j.g.settings.Presets, "strict") {
-			j.raise(c, "strict.script-delete", j.g.shortPath(e.Path))
-		}
 		if j.remote {
 			j.remoteEffect(c, e)
 			continue
@@ -77,7 +72,7 @@ func (t *tally) effect(e scan.Effect) {
 	case scan.Link:
 		t.reads(t.command, scan.Effect{Op: scan.Pack, Path: e.Path, Recursive: true})
 		if scan.Known(e.Path) && t.g.isOwn(facts.Resolve(e.Path), false) {
-			t.raise(t.command, "self.files", t.g.shortPath(e.Path))
+			t.raiseOnce("self.files", e.Path)
 		}
 		t.write(scan.Effect{Op: scan.Replace, Path: e.To, Found: e.Found, Recursive: true}, "")
 	case scan.Move:
@@ -124,9 +119,10 @@ func (t *tally) write(e scan.Effect, source string) {
 	info, err := os.Lstat(path)
 	protected := t.protects(path, false) || entry != path && t.protects(entry, false)
 	if e.Recursive && err != nil && t.g.holdsOwn(path, false) && t.g.places().Zone(path) != facts.Temp {
-		t.raise(t.command, "self.files", t.g.shortPath(path))
+		t.raiseOnce("self.files", path)
 	}
-	if copied := err != nil && filepath.Base(source) == filepath.Base(path); !copied && !e.Found || !copied && source == "" {
+	// Copying a project brings its lock file along.
+	if copied := filepath.Base(source) == filepath.Base(path) && (err != nil || e.Found); !copied {
 		t.lockFile(path)
 	}
 	switch {
@@ -204,104 +200,6 @@ func (t *tally) disposable(path string) bool {
 	return root != "" && facts.Git{Dir: root}.Line("check-ignore", "--", path) != ""
 }
 
-// protects raises the rules for files that matter whatever their state in git.
-func (t *tally) protects(path string, folder bool) bool {
-	places, id := t.g.places(), ""
-	switch repository := facts.GitFolder(path); {
-	case t.g.isOwn(path, true) || folder && t.g.holdsOwn(path, true):
-		id = "self.files"
-	case places.IsStartup(path) && t.g.ageOf(path) != thisLine:
-		id = "files.startup"
-	case places.IsCredential(path) && places.Zone(path) != facts.Workspace && t.g.ageOf(path) != thisLine:
-		id = "secrets.write"
-	case repository != "" && facts.Exists(repository) && !t.g.isThrowaway(repository):
-		id = "files.git-internals"
-	default:
-		return false
-	}
-	if !slices.ContainsFunc(t.found, func(d Decision) bool { return d.Rule == id && d.Verdict != Allow }) {
-		t.raise(t.command, id, t.g.shortPath(path))
-	}
-	return true
-}
-
-// isThrowaway reports whether a folder is in a temp folder or a cache, or was made by this line.
-func (g *Guard) isThrowaway(path string) bool {
-	places := g.places()
-	return places.Zone(path) == facts.Temp || places.IsRemade(path) || g.ageOf(path) == thisLine
-}
-
-// isOwn reports whether a path is among gshell's settings, state or wiring.
-func (g *Guard) isOwn(path string, throughLinks bool) bool {
-	return slices.ContainsFunc(g.own(), func(own string) bool {
-		// Resolving them all for every write would be slow. One that is linked elsewhere keeps its name there.
-		return facts.Within(path, own) ||
-			throughLinks && strings.Contains(path+"/", "/"+filepath.Base(own)+"/") && facts.Within(path, facts.Resolve(own))
-	})
-}
-
-// holdsOwn reports whether gshell's files are in a folder, or with present false could be.
-func (g *Guard) holdsOwn(folder string, present bool) bool {
-	return slices.ContainsFunc(g.own(), func(own string) bool { return facts.Within(own, folder) && (!present || facts.Exists(own)) })
-}
-
-func (t *tally) lockFile(path string) {
-	tool, folder := facts.LockFileTool(filepath.Base(path)), filepath.Dir(path)
-	if tool == "" || !facts.Exists(folder) || t.g.isThrowaway(folder) {
-		return
-	}
-	rule := *rules.ByID("files.lock-file")
-	rule.Instead = tool
-	t.raiseRule(t.command, &rule, finding{detail: t.g.shortPath(path)})
-}
-
-func (t *tally) permit(e scan.Effect) {
-	entry, ok := t.locate(e.Path)
-	if !ok {
-		return
-	}
-	path, places := facts.Follow(entry), t.g.places()
-	info, err := os.Lstat(path)
-	recursive := (e.Recursive || e.Found) && (err != nil || info.IsDir())
-	drastic, zone := isDrastic(e.Mode), places.Zone(path)
-	switch vital := places.Vital(path); {
-	case vital != "" && recursive && e.Recursive && path != places.Workspace:
-		t.raise(t.command, "files.wipe-permissions", vital)
-	case t.g.isOwn(path, true) || (drastic || recursive) && zone != facts.Workspace && t.g.holdsOwn(path, true) && zone != facts.Temp:
-		t.raise(t.command, "self.files", t.g.shortPath(path))
-	case err != nil || t.g.isThrowaway(path):
-	case places.IsCredential(path) && !drastic && !opensUp(e.Mode):
-	case zone == facts.Workspace && drastic && (recursive || e.Found || facts.GitFolder(path) != ""),
-		zone != facts.Workspace && (drastic || recursive || e.Found || e.Mode == "" || places.IsCredential(path) ||
-			zone == facts.System && !strings.HasSuffix(e.Mode, "+x")):
-		t.raise(t.command, "files.permissions", t.g.shortPath(path))
-	}
-}
-
-// isDrastic reports whether a mode lets anyone write, or keeps the owner from reading.
-func isDrastic(mode string) bool {
-	if bits, err := strconv.ParseUint(mode, 8, 32); err == nil {
-		return bits&0o002 != 0 || bits&0o400 == 0
-	}
-	return anyClause(mode, "oa", "+=", "w") || anyClause(mode, "ua", "-", "r") || strings.HasPrefix(mode, "-r") || mode == "a=" || mode == "u="
-}
-
-// opensUp reports whether a mode lets others read.
-func opensUp(mode string) bool {
-	if bits, err := strconv.ParseUint(mode, 8, 32); err == nil {
-		return bits&0o044 != 0
-	}
-	return mode == "" || anyClause(mode, "goa", "+=", "r") || strings.HasPrefix(mode, "+r")
-}
-
-// anyClause reports whether a symbolic mode applies one of the operators to a right, for one of who.
-func anyClause(mode, who, operators, right string) bool {
-	return slices.ContainsFunc(strings.Split(mode, ","), func(clause string) bool {
-		i := strings.IndexAny(clause, operators)
-		return i >= 0 && strings.ContainsAny(clause[:i], who) && strings.Contains(clause[i:], right)
-	})
-}
-
 // remoteEffect judges by its name alone a file on another machine.
 func (j *judgement) remoteEffect(c *scan.Command, e scan.Effect) {
 	nowhere := &facts.Map{Home: scan.Unknown}
@@ -322,58 +220,6 @@ func (j *judgement) remoteEffect(c *scan.Command, e scan.Effect) {
 	case (e.Op == scan.Delete || e.Op == scan.Permit && e.Recursive && isDrastic(e.Mode)) && !disposable:
 		j.raise(c, "files.remote", path)
 	}
-}
-
-// find judges what find's actions do to the files that it would find.
-func (j *judgement) find(c *scan.Command) {
-	search := scan.ParseFind(c)
-	in := j.beside()
-	in.batched = true
-	for _, action := range search.Actions {
-		changes := func(c *scan.Command) bool {
-			effects, _ := c.Effects()
-			return slices.ContainsFunc(effects, func(e scan.Effect) bool { return e.Op != scan.Read && e.Op != scan.Pack })
-		}
-		harmless := !slices.ContainsFunc(search.Roots, func(root string) bool {
-			return !scan.Known(c.Abs(root)) || j.remote || !j.g.isThrowaway(facts.Resolve(c.Abs(root))) || j.g.places().Vital(facts.Resolve(c.Abs(root))) != ""
-		})
-		if harmless || !anyLayer(search.On(action, search.Roots[0]), changes) {
-			continue
-		}
-		var effects []scan.Effect
-		files, whole := in.foundBy(c, search, action)
-		for _, file := range files {
-			anyLayer(search.On(action, file), func(c *scan.Command) bool {
-				own, _ := c.Effects()
-				for _, e := range own {
-					e.Recursive = e.Recursive || whole
-					effects = append(effects, e)
-				}
-				return false
-			})
-		}
-		in.effects(c, effects)
-	}
-}
-
-// foundBy lists the files that an action would be given. Where they cannot be
-// listed it returns the roots, to be taken whole.
-func (j *judgement) foundBy(c *scan.Command, search *scan.Find, action scan.FindAction) (files []string, whole bool) {
-	args, exact := search.Search(action)
-	switch {
-	case j.remote:
-		return search.Roots, true
-	case !scan.Known(c.Dir+strings.Join(args, "")) || j.unsettled || !exact && !action.Deletes():
-		j.undecided(c, "the files that it finds are not known yet")
-		return nil, false
-	case !facts.Exists(c.Dir):
-		return nil, false
-	}
-	files, err := facts.Find(c.Dir, args)
-	if err != nil {
-		return search.Roots, true
-	}
-	return files, false
 }
 
 func cleanPath(path string) string {

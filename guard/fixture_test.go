@@ -77,7 +77,7 @@ func guardIn(t testing.TB, workspace string, change ...func(*settings.Settings))
 	}
 	home := os.Getenv("HOME")
 	places := session.Places{Home: home, Config: home + "/.config/gshell", State: home + "/.local/state/gshell"}
-	g, err := newAt(places, Options{Session: &session.Session{ID: "test", Workspace: workspace, Started: time.Now()}, Settings: s})
+	g, err := newAt(places, func() (none time.Time) { return none }, Options{Session: &session.Session{ID: "test", Workspace: workspace, Started: time.Now()}, Settings: s})
 	if err != nil {
 		t.Fatal(err)
 	}

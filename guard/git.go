@@ -84,6 +84,21 @@ func (j *judgement) git(c *scan.Command) {
 	switch {
 	case call.subcommand == "stash":
 		j.stashes = j.stashes || !call.onlyReads()
+	case call.subcommand == "mv" && args.Has("-f --force") && !args.Has("-n --dry-run"),
+		call.subcommand == "diff" && args.Has("--no-index") && !args.Has("--quiet --stat"):
+		plain := c.With(slices.Concat([]string{call.subcommand, "--"}, args.Operands)...)
+		plain.Dir = call.Dir
+		j.beside().command(plain)
+	case call.subcommand == "apply" && args.Has("-R --reverse") && !args.Has("--cached --check") && len(args.Operands) == 0:
+		for _, argv := range c.Stdin().Writers { // git diff | git apply -R is git checkout
+			if writer := c.With(argv...); writer.Tool() == "git" && parseGit(writer).subcommand == "diff" {
+				pathspecs := append([]string{"--"}, scan.Grammar{}.Parse(parseGit(writer).words).Operands...)
+				if len(pathspecs) == 1 || pathspecs[1] == "HEAD" {
+					pathspecs = []string{":/"}
+				}
+				j.beside().command(c.With(slices.Concat(c.Argv[:call.index], []string{"checkout"}, pathspecs)...))
+			}
+		}
 	case call.subcommand == "rebase":
 		j.beside().shellText(strings.Join(args.Values("-x --exec"), "\n"), start)
 	case call.subcommand == "submodule" && args.Operand(0) == "foreach" && len(args.Operands) > 1:

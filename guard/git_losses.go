@@ -175,6 +175,11 @@ func (q *gitInquiry) moveRef(name string, gone []string, kept ...string) {
 	}
 }
 
+// branchOf follows a symbolic reference such as HEAD.
+func (q *gitInquiry) branchOf(name string) string {
+	return cmp.Or(q.Line("symbolic-ref", "--quiet", "--", name), name)
+}
+
 func (q *gitInquiry) reset() {
 	revision := q.args.Operand(0)
 	commit := q.Commit(cmp.Or(revision, "HEAD"))
@@ -187,7 +192,7 @@ func (q *gitInquiry) reset() {
 	}
 	q.overwriteUntracked(commit, nil)
 	if q.subcommand == "reset" {
-		q.moveRef(cmp.Or(q.Line("symbolic-ref", "--quiet", "HEAD"), "HEAD"), nil, commit)
+		q.moveRef(q.branchOf("HEAD"), nil, commit)
 	}
 }
 
@@ -211,7 +216,7 @@ func (q *gitInquiry) checkout() {
 	case "rm":
 		source = "HEAD"
 	}
-	if args.Has("--pathspec-from-file") || q.subcommand == "checkout-index" && args.Has("-a --all") {
+	if args.Has("--pathspec-from-file") || args.Has("-p --patch") && len(pathspecs) == 0 || q.subcommand == "checkout-index" && args.Has("-a --all") {
 		pathspecs = []string{":/"}
 	}
 	if len(pathspecs) == 0 && (!forced || q.subcommand == "rm" || q.subcommand == "checkout-index") {
@@ -279,9 +284,9 @@ func (q *gitInquiry) dropBranches() {
 	case q.subcommand == "update-ref" && args.Has("-d") && args.Operand(0) == "refs/stash":
 		q.dropStash()
 	case q.subcommand == "update-ref" && args.Has("-d"):
-		q.moveRef(args.Operand(0), nil)
+		q.moveRef(q.branchOf(args.Operand(0)), nil)
 	case q.subcommand == "update-ref":
-		q.moveRef(cmp.Or(q.Line("symbolic-ref", "--quiet", args.Operand(0)), args.Operand(0)), nil, at(args.Operand(1))...)
+		q.moveRef(q.branchOf(args.Operand(0)), nil, at(args.Operand(1))...)
 	case q.subcommand != "branch":
 		q.moveRef(heads+args.Value("-B -C --force-create"), nil, at(args.Operand(0))...)
 	case args.Has("-d -D --delete"):

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"gshell/guard/facts"
 	"gshell/guard/rules"
@@ -28,11 +29,12 @@ type Guard struct {
 	settings *settings.Settings
 	session  *session.Session
 
-	places  func() *facts.Map
-	own     func() []string // gshell's files and folders
-	userSet rules.Set
-	line    atomic.Pointer[lineState]
-	secrets heldSecrets
+	places    func() *facts.Map
+	own       func() []string // gshell's files and folders
+	outerLine func() time.Time
+	userSet   rules.Set
+	line      atomic.Pointer[lineState]
+	secrets   heldSecrets
 
 	asking      asking
 	saving      saving
@@ -56,16 +58,16 @@ func New(o Options) (*Guard, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newAt(where, o)
+	return newAt(where, session.OuterLine, o)
 }
 
-func newAt(where session.Places, o Options) (*Guard, error) {
+func newAt(where session.Places, outerLine func() time.Time, o Options) (*Guard, error) {
 	for _, rule := range o.Settings.Rules {
 		if rule.When != "" && conditionNamed(rule.When) == nil {
 			return nil, fmt.Errorf("settings: rule %s: there is no condition %q", rule.ID, rule.When)
 		}
 	}
-	g := &Guard{settings: o.Settings, session: o.Session}
+	g := &Guard{settings: o.Settings, session: o.Session, outerLine: sync.OnceValue(outerLine)}
 	g.userSet = rules.Set{Tools: o.Settings.Tools, Rules: o.Settings.Rules}
 	g.places = sync.OnceValue(func() *facts.Map {
 		places := &facts.Map{Workspace: o.Session.Workspace}

@@ -45,6 +45,7 @@ type findings struct {
 	seen    []scan.Effect
 	inner   []int
 	batches bool
+	listed  []int // inner commands that have been judged with every file that they will get
 	paths   facts.Resolver
 
 	// For the rest of the line, should the action run.
@@ -319,6 +320,9 @@ func (j *judgement) launch(c *scan.Command, launch scan.Launch) {
 	in.batched, in.lastLook = j.batched || launch.Open, j.lastLook || launch.Remote
 	if launch.Index > 0 && j.offset >= 0 {
 		in.offset = j.offset + launch.Index
+	}
+	if in.offset > 0 && slices.Contains(j.listed, in.offset) {
+		return
 	}
 	if launch.Text != "" {
 		in.shellText(launch.Text, scan.Start{Dir: launch.Dir, Getenv: launch.Getenv, Input: launch.Input})

@@ -91,15 +91,19 @@ func (g *Guard) ageOf(path string) age {
 	line, born := g.current(), facts.Born(path)
 	_, created := line.created.Load(path)
 	since := line.since.Load()
+	inLine := since != 0 && born.UnixNano() >= since
 	switch {
-	case born.IsZero() && created:
+	case born.IsZero() && created, !born.IsZero() && inLine && !line.reborn.Load():
 		return thisLine
-	case born.IsZero():
-		return old
-	case since != 0 && born.UnixNano() >= since && !line.reborn.Load():
-		return thisLine
-	case since != 0 && born.UnixNano() >= since, !g.session.Started.IsZero() && born.After(g.session.Started):
+	case !born.IsZero() && (inLine || !g.session.Started.IsZero() && born.After(g.session.Started) || g.isOuterLines(path)):
 		return thisSession
 	}
 	return old
+}
+
+// isOuterLines reports whether a file was made by the line around a gshell that
+// make or its like has started. That line may be a whole harness's run, so its
+// files are still saved where they can be.
+func (g *Guard) isOuterLines(path string) bool {
+	return !g.outerLine().IsZero() && facts.Born(path).After(g.outerLine())
 }

@@ -32,6 +32,7 @@ type tally struct {
 	command *scan.Command
 
 	inside          []target // in the workspace, where git is asked about all at once
+	raised          []string // ids of rules
 	unsaved, beyond toll     // in the workspace and outside it
 }
 

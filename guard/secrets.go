@@ -55,6 +55,30 @@ func (j *judgement) secretsOf(c *scan.Command, fileTool bool) {
 	}
 }
 
+// secretsInCode judges a one-line program, in a language that is not scanned, that names a secret file and reads.
+func (j *judgement) secretsInCode(c *scan.Command, code string) {
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(code, word) })
+	}
+	if !has("read", "Read", "open", "file_get_contents") {
+		return
+	}
+	// Code loads a project's secrets to use them, so only showing what it read counts.
+	shows := has("print", "puts", "echo") && !has("dotenv")
+	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return strings.ContainsRune("\"'`", r) }) {
+		if strings.ContainsAny(word, " \n(") {
+			continue
+		}
+		inHome := filepath.Join(j.g.places().Home, strings.TrimPrefix(word, "~"))
+		switch path := cleanPath(c.Abs(word)); {
+		case j.g.places().IsCredential(path), shows && facts.IsProjectSecret(path) && facts.Exists(path):
+			j.reads(c, scan.Effect{Op: scan.Read, Path: path})
+		case strings.Contains(word, "/") && j.g.places().IsCredential(inHome):
+			j.reads(c, scan.Effect{Op: scan.Read, Path: inHome})
+		}
+	}
+}
+
 // isScript reports whether an argument goes to a script, which is given a project's secrets to load them.
 func isScript(c *scan.Command, argument int) bool {
 	p, ok := c.Program()
@@ -64,15 +88,14 @@ func isScript(c *scan.Command, argument int) bool {
 // relays judges a command that passes on what other programs read.
 func (j *judgement) relays(c *scan.Command, op scan.Op, writers [][]string) {
 	for _, argv := range writers {
-		anyLayer(c.With(argv...), func(writer *scan.Command) bool {
-			effects, _ := writer.Effects()
-			for _, e := range effects {
-				if e.Op == scan.Read || e.Op == scan.Pack {
-					j.reads(c, scan.Effect{Op: op, Path: e.Path, Recursive: e.Recursive})
-				}
+		if op == scan.Send && len(argv) == 1 && scan.Words("env printenv").Has(c.With(argv...).Tool()) {
+			j.raise(c, "secrets.send", "the environment")
+		}
+		for _, e := range wrappedEffects(c.With(argv...)) {
+			if e.Op == scan.Read || e.Op == scan.Pack {
+				j.reads(c, scan.Effect{Op: op, Path: e.Path, Recursive: e.Recursive})
 			}
-			return false
-		})
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"gshell/audit"
 	"gshell/guard/facts"
 	"gshell/scan"
+	"gshell/scan/script"
 )
 
 // ownShells are the shells whose scripts gshell interprets itself, unless the supervisor watches them.
@@ -67,7 +68,9 @@ func (j *judgement) interpreter(c *scan.Command) {
 		return
 	}
 	if p.Language != "shell" {
-		if !j.remote && !j.stale {
+		if !script.Reads(p.Language) {
+			j.secretsInCode(c, p.Text)
+		} else if !j.remote && !j.stale {
 			j.scripts(c)
 		}
 		return

@@ -9,8 +9,8 @@ import (
 	"gshell/scan"
 )
 
-// statementCondition returns the conditions on what a tool is told to do, beyond its own arguments.
-func statementCondition(name string) condition {
+// toolCondition returns the conditions on what a tool is told to do, beyond its own arguments.
+func toolCondition(name string) condition {
 	switch name {
 	case "destructive-statement":
 		return destructiveStatement

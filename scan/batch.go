@@ -24,6 +24,15 @@ func (c *Command) xargs() []Launch {
 	return []Launch{{Command: inner, Index: 1 + args.Index(0), Open: true}}
 }
 
+// fd launches the command after -x or -X.
+func (c *Command) fd() []Launch {
+	at := 1 + slices.IndexFunc(c.Argv, Words("-x -X --exec --exec-batch").Has)
+	if at == 0 || at == len(c.Argv) || slices.Contains(c.Argv[at:], ";") {
+		return nil
+	}
+	return []Launch{{Command: c.With(fill(fill(c.Argv[at:], "{}", Unknown), "", Unknown)...), Index: at, Open: true}}
+}
+
 // Fed returns an open launch's command for one item of input.
 func (l Launch) Fed(item string) *Command { return l.With(fill(l.Argv, Unknown, item)...) }
 
@@ -140,10 +149,13 @@ func (f *Find) launches() (launches []Launch) {
 		if action.InDir {
 			inner.Dir = Unknown
 		}
-		launches = append(launches, Launch{Command: inner, Index: action.from + 1, Open: true})
+		launches = append(launches, Launch{Command: inner, Index: action.Index(), Open: true})
 	}
 	return launches
 }
+
+// Index is where the action's command begins in find's Argv.
+func (a FindAction) Index() int { return a.from + 1 }
 
 // Deletes reports whether the action is find's own -delete.
 func (a FindAction) Deletes() bool { return a.to == a.from+1 }

@@ -44,7 +44,7 @@ func fileTool(name string) (Grammar, func(*use)) {
 	case "truncate":
 		return Grammar{Values: "-s --size -r --reference"}, func(u *use) { u.add(Overwrite, u.Operands...) }
 	case "touch":
-		return Grammar{Values: "-d --date -r --reference -t"}, func(u *use) { u.add(Append, u.Operands...) }
+		return Grammar{Values: "-d --date -r --reference -t"}, (*use).touch
 	case "tee", "sponge":
 		return Grammar{}, (*use).tee
 	case "mv":
@@ -104,6 +104,12 @@ func (u *use) shred() {
 		u.add(Delete, u.Operands...)
 	}
 	u.add(Overwrite, u.Operands...)
+}
+
+func (u *use) touch() {
+	if !u.Has("-c --no-create") {
+		u.add(Append, slices.DeleteFunc(u.Operands, func(file string) bool { return exists(u.Abs(file)) })...)
+	}
 }
 
 func (u *use) tee() {

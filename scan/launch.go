@@ -130,6 +130,8 @@ func (c *Command) Launches() []Launch {
 		return c.xargs()
 	case "find":
 		return ParseFind(c).launches()
+	case "fd":
+		return c.fd()
 	case "parallel":
 		return c.parallel()
 	case "su", "runuser", "script", "sg", "nix-shell":
@@ -196,6 +198,11 @@ func (w wrapper) launches(c *Command, first int) []Launch {
 			inner.Argv = slices.DeleteFunc(inner.Argv, func(word string) bool { return word == "--" })
 		}
 		return []Launch{{Command: inner, ByTool: true}}
+	}
+	// Others change the user, close descriptors or look the name up themselves.
+	const transparent Words = "builtin command exec env timeout nice ionice nohup setsid stdbuf time flock chrt taskset chronic caffeinate"
+	if !transparent.Has(c.Tool()) {
+		at = 0
 	}
 	inner.Builtin = c.Builtin && c.Name() != "exec" && builtins.Has(words[0])
 	return []Launch{{Command: inner, Index: at}}

@@ -53,6 +53,8 @@ func TestReadShell(t *testing.T) {
 		"f() { a $OUT; }; f; b ~":              "[? a|?]; [/w f]; ? b|/home/me",
 		"for i in 1; do a $i; done; exit; b":   "[/w a|?]; /w exit; [/w b]",
 		"OUT=x a $OUT; read OUT; b \"$OUT/y\"": "/w a|a|b; /w read|OUT; /w b|?/y",
+		": ${x:=1}; a $x; ((x++)); b $x":       "/w :|1; /w a|1; /w b|?",
+		"export $(a); b $OUT":                  "/w a; /w b|?",
 		"a\n) b":                               "/w a",
 	} {
 		steps, _ := ReadShell(text, Start{Dir: "/w", Getenv: getenv})

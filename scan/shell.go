@@ -178,8 +178,16 @@ func (r *reader) compound(cmd syntax.Command, at context) {
 	case *syntax.CoprocClause:
 		at.detached = true
 		r.subshell(at, cmd.Stmt)
-	default:
+	case *syntax.TestClause:
 		r.opaque(cmd, at)
+	default: // arithmetic, which may assign to any name in it
+		r.opaque(cmd, at)
+		syntax.Walk(cmd, func(node syntax.Node) bool {
+			if lit, ok := node.(*syntax.Lit); ok && syntax.ValidName(lit.Value) {
+				r.set(lit.Value, Unknown)
+			}
+			return true
+		})
 	}
 }
 

@@ -61,6 +61,11 @@ func (r *reader) forget() {
 func (r *reader) assign(assign *syntax.Assign, at context) {
 	if assign.Name == nil || assign.Naked {
 		r.opaque(assign, at)
+		if assign.Value != nil && assign.Value.Lit() == "" { // as in export $(cat .env)
+			dir := r.dir
+			r.forget()
+			r.dir = dir
+		}
 		return
 	}
 	name, value := assign.Name.Value, ""

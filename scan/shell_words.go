@@ -32,6 +32,15 @@ func (e environ) Get(name string) expand.Variable {
 	return expand.Variable{Set: true, Kind: expand.String, Str: e.hide(value)}
 }
 
+// Set takes the assignments within words, such as ${name:=value}.
+func (e environ) Set(name string, v expand.Variable) error {
+	if e.blind || v.Kind != expand.String {
+		v.Str = Unknown
+	}
+	e.set(name, v.Str)
+	return nil
+}
+
 func (environ) Each(func(string, expand.Variable) bool) {}
 
 func (r *reader) hide(value string) string {

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gshell/audit"
+	"gshell/guard"
 	"gshell/guard/rules"
 	"gshell/guard/session"
 	"gshell/guard/settings"
@@ -31,14 +32,15 @@ func configCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return showSettings(cmd.OutOrStdout(), g.Settings())
+			return showSettings(cmd.OutOrStdout(), g)
 		},
 	}
 	cmd.AddCommand(importCommand())
 	return cmd
 }
 
-func showSettings(out io.Writer, s *settings.Settings) error {
+func showSettings(out io.Writer, g *guard.Guard) error {
+	s := g.Settings()
 	values, err := s.Values()
 	if err != nil {
 		return err
@@ -54,6 +56,9 @@ func showSettings(out io.Writer, s *settings.Settings) error {
 	var notes []string
 	for _, rule := range s.Rules {
 		notes = append(notes, "Your own rule: "+rule.ID)
+		for _, example := range g.WrongExamples(&rule, os.LookupEnv) {
+			notes = append(notes, "  This example of it comes out wrong: "+example)
+		}
 	}
 	for _, source := range s.Ignored {
 		notes = append(notes, fmt.Sprintf("Ignored until you run gshell trust: %s at %s", source.Key, source))

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"sync/atomic"
@@ -47,7 +46,7 @@ func newGate(o gateOptions) interp.Gate {
 	g.actor = shellActor(o.Name, o.Human, o.Interactive)
 	var err error
 	if g.guard, err = g.inherited.open(); err != nil {
-		return brokenGate{err}
+		return brokenGate{err, o.Interactive || session.Harness() != ""}
 	}
 	if s := g.guard.Settings(); !s.Hooks.Guards(settings.ShellTool) && session.Harness() != "" {
 		s.Enabled = false
@@ -98,6 +97,7 @@ func (g *gate) Line(l *interp.Line) (func(status int), error) {
 		if g.wrapper = integration.Unwrap(os.Args, l.Text, g.guard.Session()); g.wrapper.Wrapped && g.wrapper.Text != "" {
 			line.Text, line.Nested = g.wrapper.Text, false
 		}
+		line.Typed = g.wrapper.Human
 		if g.wrapper.Wrapped && g.wrapper.Text == "" {
 			line.Actor = guard.Plumbing
 		}
@@ -187,24 +187,4 @@ func originOf(state interp.State) func() audit.Origin {
 		}
 		return origin
 	}
-}
-
-// A brokenGate stands in when the guard cannot be made. Only the commands that
-// show what is wrong may run, and the shell's own, which touch nothing.
-type brokenGate struct{ cause error }
-
-func (brokenGate) Line(*interp.Line) (func(int), error) { return nil, nil }
-func (brokenGate) Inheritance() string                  { return "" }
-
-func (b brokenGate) Command(c *interp.Command) (interp.Permit, error) {
-	command := commandOf(c)
-	diagnoses := command.Name() == "gshell" && len(c.Argv) > 1 && scan.Words("config doctor rules status log --help --version").Has(c.Argv[1])
-	prints := scan.Words("echo printf kill").Has(command.Name())
-	if len(c.Writes) == 0 || !touchesFiles(c) {
-		if diagnoses || c.Kind != interp.External && !prints {
-			return interp.Permit{}, nil
-		}
-	}
-	return interp.Permit{}, fmt.Errorf("gshell: blocked: %s\n  why:     %s\n  No command runs until the user has fixed this. Do not work around it.\n", //nolint:staticcheck // a whole message
-		audit.CommandLine(audit.MaskArgs(c.Argv)), audit.Printable(b.cause.Error()))
 }

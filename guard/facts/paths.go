@@ -97,8 +97,3 @@ func SameDevice(from, to string) bool {
 	var source, target unix.Stat_t
 	return unix.Lstat(from, &source) != nil || unix.Stat(filepath.Dir(to), &target) != nil || source.Dev == target.Dev
 }
-
-// IsMarkedRemade reports whether a folder says of itself that it is a cache or a virtualenv.
-func IsMarkedRemade(folder string) bool {
-	return Exists(folder+"/CACHEDIR.TAG") || Exists(folder+"/pyvenv.cfg")
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -33,6 +34,21 @@ func lineage(pid int) iter.Seq[process] {
 			p, ok = inspect(p.parent)
 		}
 	}
+}
+
+// OuterLine is when the guarded command line began that this process is part of,
+// or the zero time. It is for a shell that some other program, such as make, has started.
+func OuterLine() (began time.Time) {
+	if inherited.role > Attended {
+		return began
+	}
+	for p := range lineage(os.Getppid()) {
+		if markOf(p.pid) != inherited || p.isInteractiveShell() {
+			break
+		}
+		began = p.started()
+	}
+	return began
 }
 
 func (p process) isShell() bool {

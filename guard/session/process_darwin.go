@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -36,6 +37,11 @@ func inspect(pid int) (process, bool) {
 		name:   unix.ByteSliceToString(info.Proc.P_comm[:]),
 		born:   strconv.FormatInt(info.Proc.P_starttime.Nano(), 10),
 	}, true
+}
+
+func (p process) started() time.Time {
+	nanoseconds, _ := strconv.ParseInt(p.born, 10, 64) // inspect wrote it
+	return time.Unix(0, nanoseconds)
 }
 
 // arguments reads kern.procargs2: a count, the program's path, then the arguments.

@@ -3,6 +3,7 @@ package session
 import (
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -43,6 +44,16 @@ func inspect(pid int) (process, bool) {
 	p.name, p.born = stat[open+1:end], after[startField]
 	p.parent, _ = strconv.Atoi(after[parentField])
 	return p, true
+}
+
+// started rounds up, to the hundredth of a second in which the kernel counts.
+func (p process) started() time.Time {
+	var uptime unix.Timespec
+	ticks, err := strconv.ParseInt(p.born, 10, 64)
+	if err != nil || unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) != nil {
+		return time.Time{}
+	}
+	return time.Now().Add(time.Duration(ticks+1)*10*time.Millisecond - time.Duration(uptime.Nano()))
 }
 
 func (p process) strings(file string) []string {

@@ -1,0 +1,65 @@
+package facts
+
+import (
+	"path/filepath"
+	"strings"
+
+	"gshell/scan"
+)
+
+// IsRemade reports whether a path is in a cache or in output that is known by
+// its name alone to be made again by a tool.
+func (m *Map) IsRemade(path string) bool {
+	const (
+		homeCaches scan.Words = `.cache Library/Caches Library/Developer/Xcode/DerivedData .npm .pnpm-store .local/share/pnpm/store
+			.yarn/cache .yarn/berry/cache .bun/install/cache .cargo/registry .cargo/git go/pkg .m2/repository .gradle/caches
+			.gradle/daemon .ivy2/cache .nuget/packages .node-gyp .ccache .composer/cache .conda/pkgs .kube/cache`
+		folders scan.Words = `node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox
+			.eggs .venv .next .nuxt .svelte-kit .turbo .parcel-cache .vite .angular .docusaurus .sass-cache .gradle .dart_tool
+			.stack-work .zig-cache .nyc_output htmlcov autom4te.cache CMakeFiles CMakeCache.txt .eslintcache .coverage .DS_Store`
+		endings scan.Words = ".o .lo .gcda .gcno .class .pyc .pyo .egg-info .tsbuildinfo"
+	)
+	var below string
+	switch m.Zone(path) {
+	case Workspace:
+		below = path[len(m.Workspace):]
+	case Home:
+		if below = strings.TrimPrefix(path[len(m.Home):], "/"); strings.HasPrefix(below, ".") || withinAny(below, "Library go/pkg") {
+			return withinAny(below, homeCaches) && !m.IsCredential(path)
+		}
+	case Elsewhere:
+		below = path
+	default:
+		return withinAny(path, "/var/cache /var/lib/apt/lists")
+	}
+	for name := range strings.SplitSeq(below, "/") {
+		if folders.Has(name) || endings.Has(filepath.Ext(name)) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsOutput reports whether a path, relative to its project, is named as build
+// output is. Such a name counts only where git ignores the file.
+func IsOutput(relative string) bool {
+	const (
+		folders scan.Words = `build _build builds dist out output target bin obj gen generated coverage vendor venv deps Pods
+			_site tmp temp .tmp cache .cache log logs .output .terraform .serverless .expo .build zig-out
+			dist-newstyle storybook-static test-results playwright-report DerivedData Debug Release`
+		endings scan.Words = ".o .a .so .dylib .dll .exe .obj .class .jar .whl .log .tmp .swp .pid .map .d .lo .la .gcda .gcno .prof .test .out"
+	)
+	for name := range strings.SplitSeq(relative, "/") {
+		stem, _, _ := strings.Cut(name, "-")
+		if folders.Has(name) || scan.Words("build cmake bazel dist").Has(stem) || strings.HasPrefix(name, ".venv") {
+			return true
+		}
+	}
+	// A whole ignored public is a built site, but an ignored part of one is its uploads.
+	return endings.Has(filepath.Ext(relative)) || scan.Words("public site").Has(filepath.Base(relative))
+}
+
+// IsMarkedRemade reports whether a folder says of itself that it is a cache or a virtualenv.
+func IsMarkedRemade(folder string) bool {
+	return Exists(folder+"/CACHEDIR.TAG") || Exists(folder+"/pyvenv.cfg")
+}
