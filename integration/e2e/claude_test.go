@@ -34,7 +34,7 @@ func TestClaudeShell(t *testing.T) {
 		t.Errorf("the model is told %q", told)
 	}
 	a.shell("cd scripts")
-	u.expect(a.shell("pwd; ll; grep -c . build"), u.work+"/scripts\n", " build\n1")
+	u.expect(a.shell("pwd; ll; grep -c . tidy"), u.work+"/scripts\n", " tidy\n2")
 
 	u.write("work/app.py", "unsaved\n")
 	u.expect(a.shell("git reset --hard"), "Exit code 126", "gshell: approval needed: git reset --hard", "app.py")

@@ -18,7 +18,7 @@ const ordinary = `printf '%s|' "it's" 'a "b"' $((6 * 7)) *.py; echo; git log --f
 cat <<'END' | grep -c .
 one $two
 END
-for f in $(find . -name '*.sh'); do wc -l "$f"; done; ls missing; exit 3`
+for f in $(find . -name 'ti*y'); do wc -l "$f"; done; ls missing; exit 3`
 
 // fromTerminal starts a harness as a user would in a new terminal.
 var fromTerminal = []string{"bash", "-ic", `"$@"`, "bash"}
@@ -37,7 +37,7 @@ func TestSetup(t *testing.T) {
 		plain := u.start("run something ordinary", fromTerminal...)
 		want := steady(plain.shell(ordinary))
 		plain.finish()
-		u.expect(want, "42|app.py|", "FIRST", "2 ./tidy.sh", "No such file")
+		u.expect(want, "42|app.py|", "FIRST", "2 ./scripts/tidy", "No such file")
 
 		u.run("gshell", "setup")
 		a := u.start("tidy the project", fromTerminal...)
@@ -53,7 +53,7 @@ func TestSetup(t *testing.T) {
 		u.run("gshell", "setup", "--remove")
 		u.write("work/app.py", "unsaved\n")
 		a = u.start("tidy again", fromTerminal...)
-		u.expect(a.shell("source tidy.sh"), "HEAD is now at")
+		u.expect(a.shell("source scripts/tidy"), "HEAD is now at")
 		a.finish()
 	})
 }
@@ -132,12 +132,12 @@ func (a *agent) runsServer() {
 var requestID = regexp.MustCompile(`gshell approve (\w+)`)
 
 // isStoppedUntilApproved has an accident in a sourced script. The script's name
-// has no slash, or Gemini CLI would refuse to run what it has seen in an output.
+// does not end in .sh, or Gemini CLI would want a person to confirm the retry.
 func (a *agent) isStoppedUntilApproved() {
 	a.t.Helper()
 	a.write("work/app.py", "unsaved\n")
-	told := a.shell("source tidy.sh")
-	a.expect(told, "gshell: approval needed: git reset --hard", "app.py", "tidy.sh:2")
+	told := a.shell("source scripts/tidy")
+	a.expect(told, "gshell: approval needed: git reset --hard", "app.py", "scripts/tidy:2")
 	a.expect(a.read("work/app.py"), "unsaved")
 	id := requestID.FindStringSubmatch(told)
 	if id == nil {
@@ -145,7 +145,7 @@ func (a *agent) isStoppedUntilApproved() {
 	}
 	a.expect(a.shell("gshell approve "+id[1]), "gshell: blocked:")
 	a.run("gshell", "approve", id[1])
-	a.expect(a.shell("source tidy.sh"), "HEAD is now at")
+	a.expect(a.shell("source scripts/tidy"), "HEAD is now at")
 	a.expect(a.read("work/app.py"), "committed")
 }
 

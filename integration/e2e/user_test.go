@@ -19,7 +19,7 @@ import (
 )
 
 // patience bounds each step. Only a failing test waits that long.
-const patience = 3 * time.Minute
+const patience = 2 * time.Minute
 
 // A user has a throwaway home with one harness in it, and a repository to work in.
 type user struct {
@@ -61,8 +61,7 @@ func newUser(t *testing.T, d driver) *user {
 	u.write(".gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n")
 	u.write("work/app.py", "committed\n")
 	u.write("work/package-lock.json", "{}\n")
-	u.write("work/scripts/build", "make\n")
-	u.write("work/tidy.sh", "echo tidying\ngit reset --hard\n")
+	u.write("work/scripts/tidy", "echo tidying\ngit reset --hard\n")
 	u.run("sh", "-c", "git init -q && git add . && git commit -qm first")
 	d.configure(u)
 	return u
