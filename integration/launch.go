@@ -28,6 +28,10 @@ func Prepare(h Host, argv []string) (*Launch, error) {
 	}
 	program := filepath.Base(argv[0])
 	if a, err := Named(program); err == nil {
+		if a == (codex{}) {
+			// Its shared server would run the commands outside this run, or outlive it.
+			l.options("--no-daemon")
+		}
 		if Wired(h, a) {
 			return l, nil
 		}

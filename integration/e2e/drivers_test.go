@@ -52,7 +52,7 @@ var codex = driver{
 		u.env = append(u.env, "MOCK_KEY=dummy")
 		u.write(".codex/config.toml", fmt.Sprintf(codexSettings, "danger-full-access", u.url))
 	},
-	argv: []string{"codex", "exec"},
+	argv: []string{"codex", "exec", "-c", "hide_agent_reasoning=true"}, // must not displace those of gshell run
 	shell: func(command string) toolUse {
 		return toolUse{"exec_command", fields{"cmd": command, "yield_time_ms": 30000}}
 	},
