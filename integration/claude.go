@@ -101,19 +101,19 @@ func (claude) transcript(r io.Reader) ([]review.Entry, error) {
 	return t, err
 }
 
-func unwrapClaude(script string, outermost bool, s *session.Session) Wrapper {
-	if outermost && strings.HasSuffix(os.Getenv("AI_AGENT"), "_harness") {
+func unwrapClaude(script string, s *session.Session) Wrapper {
+	if outermost() && strings.HasSuffix(os.Getenv("AI_AGENT"), "_harness") {
 		return Wrapper{Wrapped: true} // the making of the snapshot
 	}
 	innermost, text, ok := claudeWrapper(script)
 	switch pass := passFor(innermost); {
 	case !ok:
 	case innermost == script:
-		if outermost || s.Dir != "" && os.Remove(passFile(s, pass)) == nil {
+		if outermost() || s.Dir != "" && os.Remove(passFile(s, pass)) == nil {
 			return Wrapper{Text: text, Wrapped: true}
 		}
 	default:
-		if outermost && s.Dir != "" {
+		if outermost() && s.Dir != "" {
 			// Without a pass, all of it counts as the agent's.
 			_ = os.WriteFile(passFile(s, pass), nil, 0o600)
 		}

@@ -26,7 +26,7 @@ func (e *Event) Refuse(err error) Reply {
 func Handle(g *guard.Guard, e *Event) Reply {
 	var reply Reply
 	// What one agent tells a harness that it has started is not the user's word.
-	if session.Inherited() > session.Attended {
+	if outermost() {
 		// Without a conversation the reviewer sees no authorization, which is safe.
 		_ = e.remember(g.Session())
 		reply.transcript = g.Settings().Review.Mode != settings.ModeOff

@@ -32,17 +32,26 @@ type Wrapper struct {
 	first, last int
 }
 
+// outermost reports whether no agent's shell is above this one.
+func outermost() bool { return session.Inherited() > session.Attended }
+
+// StartUp is the Wrapper until a shell's first line. The start-up files that a
+// harness has the shell read are not the agent's doing.
+func StartUp() Wrapper { return Wrapper{Wrapped: outermost() && session.Harness() != ""} }
+
 // Unwrap examines a shell's arguments, of which script is the -c string. An agent
 // can imitate every sign, so below an agent's shell only a pass counts.
 func Unwrap(args []string, script string, s *session.Session) Wrapper {
-	harness, outermost := session.Harness(), session.Inherited() > session.Attended
+	harness := session.Harness()
 	// Where a hook has rewritten the command, the wiring has set the session's id.
 	rewritten := os.Getenv(session.IDVariable) != "" && harness != "opencode"
 	switch {
-	case rewritten || !outermost && harness != "claude":
-		return Wrapper{Text: script, Human: outermost && os.Getenv(typedVariable) != ""}
+	case script == "":
+		return Wrapper{}
+	case rewritten || !outermost() && harness != "claude":
+		return Wrapper{Text: script, Human: outermost() && os.Getenv(typedVariable) != ""}
 	case harness == "claude":
-		return unwrapClaude(script, outermost, s)
+		return unwrapClaude(script, s)
 	case harness == "gemini":
 		return unwrapGemini(script)
 	case harness == "opencode":

@@ -57,6 +57,8 @@ func newGate(o gateOptions) interp.Gate {
 	if g.child {
 		g.guard.Join(g.inherited.line)
 		g.wrapper = integration.Rejoin(g.inherited.pass, g.guard.Session())
+	} else if g.actor == guard.Agent {
+		g.wrapper = integration.StartUp()
 	}
 	return g
 }
@@ -93,7 +95,7 @@ func (g *gate) Line(l *interp.Line) (func(status int), error) {
 		Text: l.Text, Script: l.Script, Nested: l.Eval || g.child, Actor: g.actor,
 		Dir: l.Dir(), Getenv: l.Variable, Defines: l.Defines, Origin: originOf(l.State),
 	}
-	if !g.began.Swap(true) && !l.Eval && g.actor == guard.Agent && l.Text != "" {
+	if !l.Eval && !g.began.Swap(true) && g.actor == guard.Agent {
 		if g.wrapper = integration.Unwrap(os.Args, l.Text, g.guard.Session()); g.wrapper.Wrapped && g.wrapper.Text != "" {
 			line.Text, line.Nested = g.wrapper.Text, false
 		}

@@ -68,6 +68,9 @@ func TestPlumbing(t *testing.T) {
 			if told := a.shell("git log --format=%s"); !strings.Contains(told, "first") || strings.Contains(told, "gshell") {
 				t.Errorf("the model is told %q", told)
 			}
+			if log := u.run("gshell", "log", "--json"); strings.Contains(log, `"verdict":"ask"`) {
+				t.Errorf("plumbing was stopped:\n%s", u.run("gshell", "log"))
+			}
 			u.expect(a.shell("ls"), "gshell: approval needed: ls")
 			u.expect(a.shell("bash -c 'ls && eval true && pwd -P'"), "gshell: approval needed:")
 			u.expect(a.shell("trap ls EXIT"), "gshell: approval needed:")
