@@ -293,7 +293,7 @@ func TestQuery(t *testing.T) {
 		"rm":          {Text: "/data"},
 		"pwd,rm":      {Last: 2},
 		"pwd":         {Since: times[2], Until: times[3]},
-		"":            {Session: "two", Text: "pwd", HidePlumbing: true},
+		"":            {Session: "two", Text: "pwd", HideRoutine: true},
 	} {
 		if got := commands(selected(log, q)); got != want {
 			t.Errorf("%+v selected %q, want %q", q, got, want)

@@ -74,6 +74,7 @@ func (m *masking) findAll() {
 	m.findURLPasswords()
 	m.findNamed()
 	m.findOptions()
+	m.findPipedPasswords()
 }
 
 func (m *masking) apply() string {
@@ -251,34 +252,6 @@ func quotedLength(rest, opening string) int {
 		}
 	}
 	return 0
-}
-
-// findOptions hides the words that the words before them mark as secret. It
-// ignores quotes, so that it also reads a command line that is quoted in another.
-func (m *masking) findOptions() {
-	var options optionReader
-	for i, hidden := 0, 0; i < len(m.text); {
-		end := m.skip(i, func(c byte) bool { return !endsWord(c) })
-		if end == i {
-			if !isBlank(m.text[i]) && (i == 0 || m.text[i-1] != '\\') {
-				options = optionReader{}
-			}
-			i++
-			continue
-		}
-		if start := m.skip(i, isQuoting); start < end {
-			options.quoted = start > i
-			at := options.read(strings.TrimRight(m.text[start:end], `'"\,`))
-			switch {
-			case i < hidden:
-			case at == 0:
-				hidden = m.hideValue(i)
-			case at > 0:
-				hidden = m.hideValue(start + at)
-			}
-		}
-		i = end
-	}
 }
 
 // isExpansion reports whether text begins with a reference to a value, not with the value.

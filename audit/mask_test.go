@@ -25,6 +25,7 @@ var maskCases = []string{
 	"mysqldump \\\n  -p'«two words»' shop",
 	"sshpass -p «hunter2» ssh -p 22 host",
 	"docker login -u me -p «hunter2» registry",
+	`echo «hunter2» | docker login --password-stdin; printf '%s' "«a b»"|gh auth login --with-token; echo -n "$P" | sudo -S ls`,
 	"redis-cli -a «hunter2» ping",
 	"openssl enc -pass pass:«hunter2»",
 	`tool --password «hunter2» --token=«abc» --api-key "«a b»" --name x`,

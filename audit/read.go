@@ -107,7 +107,7 @@ type Query struct {
 	Since, Until time.Time
 	Verdicts     []string
 	Text         string // within the command, its files, its rule or its reason; in any case
-	HidePlumbing bool   // leave out what a harness's own wrapper was allowed to do
+	HideRoutine  bool   // leave out a harness's own wrapper, and a classifier's all-clear
 	Last         int    // at most so many, the newest
 }
 
@@ -118,7 +118,7 @@ func (q *Query) mayMatch(line []byte) bool {
 }
 
 func (q *Query) matches(r *Record) bool {
-	if r.Time.Before(q.Since) || !q.Until.IsZero() && r.Time.After(q.Until) || q.HidePlumbing && r.isPlumbing() {
+	if r.Time.Before(q.Since) || !q.Until.IsZero() && r.Time.After(q.Until) || q.HideRoutine && r.isRoutine() {
 		return false
 	}
 	if q.Within != "" && !strings.HasPrefix(r.Dir+"/", stored(q.Within, textLimit)+"/") {
@@ -134,7 +134,9 @@ func (q *Query) matches(r *Record) bool {
 	return strings.Contains(strings.ToLower(strings.Join(text, " ")), strings.ToLower(q.Text))
 }
 
-func (r *Record) isPlumbing() bool { return r.Actor == "plumbing" && !r.Stopped() }
+func (r *Record) isRoutine() bool {
+	return !r.Stopped() && (r.Actor == "plumbing" || r.Classified != nil && len(r.notes()) == 0)
+}
 
 // peek returns a field of plain text from the front of a line. Within a string
 // a quote is always escaped, so users' text cannot pose as a field.

@@ -2,6 +2,53 @@ package audit
 
 import "strings"
 
+// findOptions hides the words that the words before them mark as secret. It
+// ignores quotes, so that it also reads a command line that is quoted in another.
+func (m *masking) findOptions() {
+	var options optionReader
+	for i, hidden := 0, 0; i < len(m.text); {
+		end := m.skip(i, func(c byte) bool { return !endsWord(c) })
+		if end == i {
+			if !isBlank(m.text[i]) && (i == 0 || m.text[i-1] != '\\') {
+				options = optionReader{}
+			}
+			i++
+			continue
+		}
+		if start := m.skip(i, isQuoting); start < end {
+			options.quoted = start > i
+			at := options.read(strings.TrimRight(m.text[start:end], `'"\,`))
+			switch {
+			case i < hidden:
+			case at == 0:
+				hidden = m.hideValue(i)
+			case at > 0:
+				hidden = m.hideValue(start + at)
+			}
+		}
+		i = end
+	}
+}
+
+// findPipedPasswords hides what echo or printf pipes into a program that reads a password.
+func (m *masking) findPipedPasswords() {
+	const reach = 1000
+	for _, reader := range [...]string{"--password-stdin", "--with-token", "sudo -S"} {
+		m.each(reader, func(end int) int {
+			from := max(0, end-reach)
+			pipe := from + max(0, strings.LastIndexByte(m.text[from:end], '|'))
+			writer := from + strings.LastIndexAny(m.text[from:pipe], ";&|\n") + 1
+			for _, printer := range [...]string{"echo -n ", "echo ", "printf %s ", "printf '%s' ", `printf '%s\n' `, "printf "} {
+				if n := strings.Index(m.text[writer:pipe], printer); n >= 0 {
+					m.hideValue(writer + n + len(printer))
+					break
+				}
+			}
+			return end
+		})
+	}
+}
+
 // An optionReader is given a command's words in turn, and knows which hold secrets.
 type optionReader struct {
 	program  string // the latest word that named a program whose options are known

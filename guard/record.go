@@ -28,6 +28,7 @@ type recording struct {
 	parent   string            // ID of the record that started this process
 	line     string            // ID of the record of its current line
 	programs map[string]string // in the supervisor, the ID of each process's latest record
+	writes   map[string]int    // by the line's builtins, to each file
 }
 
 // A Trail ties a child process's records to its parent's.
@@ -61,7 +62,7 @@ func LogPath(s settings.Log) string {
 func (g *Guard) recorder() *recording {
 	r := &g.recording
 	r.once.Do(func() {
-		r.programs = map[string]string{}
+		r.programs, r.writes = map[string]string{}, map[string]int{}
 		if run := audit.Run(os.Getenv(audit.RunVariable)); run.Valid() {
 			r.run = run
 		}
@@ -135,6 +136,7 @@ func (g *Guard) recordLine(l *Line) (done func(status int)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.line = record.ID
+	clear(r.writes)
 	return done
 }
 
@@ -147,10 +149,15 @@ func (g *Guard) record(a *Action, d *Decision) (done func(status int)) {
 	} else if a.Builtin || len(a.Argv) == 0 {
 		kind = audit.TypeBuiltin
 	}
-	if kind == audit.TypeBuiltin && len(effects) == 0 && d.Verdict == Allow && d.Risk == Low && d.Classified == nil && d.Review == nil && d.AnsweredBy == "" {
+	uneventful := d.Verdict == Allow && d.Risk == Low && d.Classified == nil && d.Review == nil && d.AnsweredBy == ""
+	writes := 0
+	if uneventful && kind == audit.TypeBuiltin && len(effects) == 1 {
+		writes = r.countWrite(effects[0].Path)
+	}
+	if uneventful && kind == audit.TypeBuiltin && (len(effects) == 0 || writes > mostWrites) {
 		logs = r.runLog
 	}
-	if len(logs) == 0 || kind == audit.TypeFiles && len(effects) == 0 && d.Verdict == Allow {
+	if len(logs) == 0 || uneventful && kind == audit.TypeFiles && len(effects) == 0 {
 		return nil
 	}
 	record := &audit.Record{
@@ -158,6 +165,9 @@ func (g *Guard) record(a *Action, d *Decision) (done func(status int)) {
 		Argv: a.Argv, Effects: effects,
 		Verdict: string(d.Verdict), Risk: d.Risk.String(), Rule: d.Rule, Why: d.Why, Observed: g.observes(d), Ahead: a.Ahead,
 		Request: d.Request, AnsweredBy: d.AnsweredBy, CoveredBy: d.CoveredBy, Reply: d.Reply, Review: d.Review, Classified: d.Classified,
+	}
+	if writes == mostWrites {
+		record.Why = "the log leaves out this line's further writes to the file"
 	}
 	if a.Origin != nil {
 		record.Origin = a.Origin()
@@ -177,6 +187,17 @@ func (g *Guard) record(a *Action, d *Decision) (done func(status int)) {
 	done = r.start(record, chain, logs)
 	d.Record = record.ID
 	return done
+}
+
+// mostWrites is how many harmless writes by a line's builtins to one file are
+// logged. A loop of echo would otherwise push all else out of the log.
+const mostWrites = 100
+
+func (r *recording) countWrite(path string) int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.writes[path]++
+	return r.writes[path]
 }
 
 // recordedEffects lists the changes that an action makes to files, each once.

@@ -42,7 +42,7 @@ A TIME is how long ago (30m, 2h, 7d), or a local date and time (2025-03-01,
 	flags.Func("until", "only up to this `TIME`", timeFlag(&query.Until))
 	flags.StringSliceVar(&query.Verdicts, "verdict", nil, "only these `VERDICTS`: allow, ask, deny")
 	flags.StringVar(&query.Text, "grep", "", "only records whose command, files, rule or reason contain `TEXT`")
-	flags.BoolVar(&all, "all", false, "include a harness's own wrapper commands")
+	flags.BoolVar(&all, "all", false, "include a harness's own wrapper and the classifier's all-clears, as --json does")
 	flags.BoolVarP(&follow, "follow", "f", false, "keep showing new records")
 	flags.BoolVar(&asJSON, "json", false, "print a JSON object on each line")
 	flags.BoolVar(&verify, "verify", false, "check the whole log's hash chain; exit 1 if it is broken")
@@ -65,7 +65,7 @@ A TIME is how long ago (30m, 2h, 7d), or a local date and time (2025-03-01,
 		if verify {
 			return verifyLog(cmd.OutOrStdout(), path, asJSON)
 		}
-		query.Session, query.HidePlumbing = loggedSession(query.Session), !all
+		query.Session, query.HideRoutine = loggedSession(query.Session), !all && !asJSON
 		if follow {
 			return audit.Follow(cmd.Context(), path, query, recordPrinter(cmd.OutOrStdout(), asJSON))
 		}

@@ -83,7 +83,7 @@ func sessionAccount(id string) (*audit.Account, error) {
 			return nil, err
 		}
 	}
-	records, err := audit.Select(path, audit.Query{Session: loggedSession(id), HidePlumbing: true})
+	records, err := audit.Select(path, audit.Query{Session: loggedSession(id), HideRoutine: true})
 	if err != nil {
 		return nil, err
 	}

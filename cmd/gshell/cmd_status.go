@@ -157,7 +157,7 @@ func supervisorState(now *settings.Settings) string {
 
 func lastVerdict(s *session.Session, now *settings.Settings) string {
 	records, err := audit.Select(guard.LogPath(now.Log), audit.Query{
-		Session: s.ID, HidePlumbing: true, Last: 1,
+		Session: s.ID, HideRoutine: true, Last: 1,
 		Verdicts: []string{string(guard.Allow), string(guard.Ask), string(guard.Deny)},
 	})
 	if err != nil || len(records) == 0 {
