@@ -36,7 +36,7 @@ func parseGit(c *scan.Command) gitCall {
 	for _, option := range args.Options {
 		switch option.Name {
 		case "-C":
-			call.Dir = (&scan.Command{Dir: call.Dir}).Abs(cmp.Or(option.Value, "."))
+			call.Dir = call.abs(cmp.Or(option.Value, "."))
 		case "--git-dir", "--work-tree":
 			call.Options = append(call.Options, option.Name+"="+option.Value)
 		case "-c":
@@ -48,6 +48,9 @@ func parseGit(c *scan.Command) gitCall {
 	}
 	return call
 }
+
+// abs makes a path absolute as git would, after its -C.
+func (call gitCall) abs(path string) string { return (&scan.Command{Dir: call.Dir}).Abs(path) }
 
 // withEnvironment adds the variables by which git finds its repository and its aliases.
 func (call gitCall) withEnvironment(c *scan.Command) gitCall {

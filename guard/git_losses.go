@@ -50,8 +50,12 @@ func gitCondition(name string) condition {
 	return func(j *judgement, c *scan.Command, _ rules.Match) (finding, bool) { return j.inquire(c, inquire) }
 }
 
+func (j *judgement) newInquiry(c *scan.Command) *gitInquiry {
+	return &gitInquiry{tally: tally{judgement: j, command: c}, gitCall: parseGit(c).withEnvironment(c)}
+}
+
 func (j *judgement) inquire(c *scan.Command, inquire func(*gitInquiry)) (finding, bool) {
-	q := &gitInquiry{tally: tally{judgement: j, command: c}, gitCall: parseGit(c).withEnvironment(c)}
+	q := j.newInquiry(c)
 	if j.remote || j.thorough {
 		return finding{detail: "work that may be unsaved"}, q.mayLose()
 	}
@@ -63,11 +67,14 @@ func (j *judgement) inquire(c *scan.Command, inquire func(*gitInquiry)) (finding
 	if !q.findTop() {
 		return finding{}, false
 	}
-	const values = "-b -B -c -C --orphan --conflict -s --source -e --exclude --pathspec-from-file -m --prefix"
-	q.args = scan.Grammar{Values: values, Flags: "--force --staged --delete", Abbreviations: true}.Parse(q.words)
-	if q.subcommand == "branch" || q.subcommand == "checkout" && !q.args.Has("-b -B") || q.subcommand == "restore" && q.args.Has("-m") {
-		q.args = scan.Grammar{Values: "-s --source --conflict --pathspec-from-file", Flags: "--force", Abbreviations: true}.Parse(q.words)
+	const values = "-b -B -c -C --force-create --orphan --conflict -s --source -e --exclude --pathspec-from-file"
+	grammar := scan.Grammar{Values: values, Flags: "--force", Abbreviations: true}
+	if q.subcommand == "branch" {
+		grammar.Values = "" // its -c and -C copy
+	} else if q.subcommand == "update-ref" {
+		grammar.Values = "-m"
 	}
+	q.args = grammar.Parse(q.words)
 	inquire(q)
 	return q.finding()
 }
@@ -88,20 +95,21 @@ func (q *gitInquiry) mayLose() bool {
 
 // findTop reports whether there is a repository, and one that is worth keeping.
 func (q *gitInquiry) findTop() bool {
-	if q.top = q.Line("rev-parse", "--show-toplevel"); q.top == "" {
-		q.top = facts.RepositoryAround(facts.Resolve(q.Dir))
-		if !facts.Exists(q.Dir) {
-			return false
-		}
+	if !facts.Exists(q.Dir) {
+		return false
+	}
+	q.top = cmp.Or(q.Line("rev-parse", "--show-toplevel"), facts.RepositoryAround(facts.Resolve(q.Dir)))
+	if q.top == "" {
+		return false
 	}
 	gitFolder := filepath.Join(q.top, ".git")
-	if info, err := os.Lstat(gitFolder); q.top != "" && (err != nil || !info.IsDir()) { // a linked tree shares its branches
-		if scan.Words("branch stash update-ref reflog gc prune filter-branch filter-repo").Has(q.subcommand) || err != nil {
-			gitFolder = cmp.Or(q.Line("rev-parse", "--path-format=absolute", "--git-common-dir"), gitFolder)
-			return !q.g.isThrowaway(gitFolder) || err != nil && !q.g.isThrowaway(q.top)
-		}
+	if !q.g.isThrowaway(gitFolder) {
+		return true
 	}
-	return q.top != "" && !q.g.isThrowaway(gitFolder)
+	// A linked working tree may be temporary, but it shares its history with one that is not.
+	const historical scan.Words = "branch stash update-ref reflog gc prune filter-branch filter-repo"
+	return historical.Has(q.subcommand) &&
+		!q.g.isThrowaway(cmp.Or(q.Line("rev-parse", "--path-format=absolute", "--git-common-dir"), gitFolder))
 }
 
 func (q *gitInquiry) finding() (finding, bool) {
@@ -145,7 +153,7 @@ func (q *gitInquiry) discard(pathspecs []string, lost func(facts.Change) bool) {
 
 func (q *gitInquiry) names(pathspecs []string, path string) bool {
 	return !q.batched && len(pathspecs) <= maxNamed && slices.ContainsFunc(pathspecs, func(pathspec string) bool {
-		return q.paths.Entry((&scan.Command{Dir: q.Dir}).Abs(pathspec)) == path
+		return q.paths.Entry(q.abs(pathspec)) == path
 	})
 }
 
@@ -160,24 +168,6 @@ func (q *gitInquiry) overwriteUntracked(commit string, pathspecs []string) {
 			q.changed(target{named: q.names(pathspecs, path)}, path, facts.Change{New: true})
 		}
 	}
-}
-
-// moveRef counts the commits that nothing would reach if a reference were
-// dropped, or moved to one of kept. gone are the references that go with it.
-func (q *gitInquiry) moveRef(name string, gone []string, kept ...string) {
-	commit := q.Commit(name)
-	if commit == "" {
-		return
-	}
-	subjects, err := q.Orphans(commit, append(gone, name), kept...)
-	if q.err = cmp.Or(q.err, err); len(subjects) > 0 {
-		q.refs = append(q.refs, LostRef{Repository: q.top, Name: name, Commit: commit, Subjects: subjects})
-	}
-}
-
-// branchOf follows a symbolic reference such as HEAD.
-func (q *gitInquiry) branchOf(name string) string {
-	return cmp.Or(q.Line("symbolic-ref", "--quiet", "--", name), name)
 }
 
 func (q *gitInquiry) reset() {
@@ -257,61 +247,12 @@ func (q *gitInquiry) clean() {
 	}
 }
 
-func (q *gitInquiry) dropStash() {
-	args := []string{"log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "refs/stash"}
-	if q.args.Operand(0) == "drop" {
-		entry := cmp.Or(q.args.Operand(1), "0")
-		if _, err := strconv.Atoi(entry); err == nil {
-			entry = "stash@{" + entry + "}"
-		}
-		args = append(args[:len(args)-1], "--max-count=1", "--end-of-options", entry)
-	}
-	out, _ := q.Output(append(args, "--")...) // it fails if there is no such stash
-	for line := range strings.Lines(out) {
-		commit, subject, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		q.refs = append(q.refs, LostRef{Repository: q.top, Name: "refs/stash", Commit: commit, Subjects: []string{subject}})
-	}
-}
-
-// dropBranches covers the subcommands that delete a branch or point it elsewhere.
-func (q *gitInquiry) dropBranches() {
-	const heads = "refs/heads/"
-	args := &q.args
-	at := func(revision string) []string {
-		return slices.DeleteFunc([]string{q.Commit(cmp.Or(revision, "HEAD"))}, func(commit string) bool { return commit == "" })
-	}
-	switch {
-	case q.subcommand == "update-ref" && args.Has("-d") && args.Operand(0) == "refs/stash":
-		q.dropStash()
-	case q.subcommand == "update-ref" && args.Has("-d"):
-		q.moveRef(q.branchOf(args.Operand(0)), nil)
-	case q.subcommand == "update-ref":
-		q.moveRef(q.branchOf(args.Operand(0)), nil, at(args.Operand(1))...)
-	case q.subcommand != "branch":
-		q.moveRef(heads+args.Value("-B -C --force-create"), nil, at(args.Operand(0))...)
-	case args.Has("-d -D --delete"):
-		var gone []string
-		for _, name := range args.Operands {
-			gone = append(gone, heads+name)
-		}
-		for _, name := range gone {
-			q.moveRef(name, slices.Clip(gone))
-		}
-	case args.Has("-m -M --move -c -C --copy") && len(args.Operands) == 1:
-		q.moveRef(heads+args.Operand(0), nil, at("")...)
-	case args.Has("-m -M --move -c -C --copy"):
-		q.moveRef(heads+args.Operand(1), nil, at(args.Operand(0))...)
-	default:
-		q.moveRef(heads+args.Operand(0), nil, at(args.Operand(1))...)
-	}
-}
-
 // removeTrees covers forcing away a linked working tree or a submodule's.
 func (q *gitInquiry) removeTrees() {
 	var trees []string
 	if q.subcommand == "worktree" {
 		listed, _ := q.Output("worktree", "list", "--porcelain")
-		named := q.paths.Entry((&scan.Command{Dir: q.Dir}).Abs(q.args.Operand(1)))
+		named := q.paths.Entry(q.abs(q.args.Operand(1)))
 		for line := range strings.Lines(listed) {
 			tree, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "worktree ")
 			if ok && (tree == named || strings.HasSuffix(tree, "/"+q.args.Operand(1))) {
@@ -333,36 +274,4 @@ func (q *gitInquiry) removeTrees() {
 			q.changed(target{}, filepath.Join(tree, change.Path), change)
 		}
 	}
-}
-
-// inLastingRepository holds unless the repository is temporary or was made by this line.
-func inLastingRepository(j *judgement, c *scan.Command, _ rules.Match) (finding, bool) {
-	q := &gitInquiry{tally: tally{judgement: j, command: c}, gitCall: parseGit(c).withEnvironment(c)}
-	if !scan.Known(q.Dir) || j.thorough {
-		return finding{}, j.remote || j.thorough
-	}
-	if q.findTop() {
-		return finding{}, true
-	}
-	return finding{}, q.top == "" && facts.Exists(q.Dir+"/HEAD") && !j.g.isThrowaway(facts.Resolve(q.Dir)) // a bare one
-}
-
-// toLastingRemote holds for a push, unless it goes from one throwaway folder to another, as a test's does.
-func toLastingRemote(j *judgement, c *scan.Command, m rules.Match) (finding, bool) {
-	call := parseGit(c).withEnvironment(c)
-	if j.remote || j.thorough || !scan.Known(call.Dir) {
-		return finding{}, j.remote || j.thorough || !j.action.Ahead
-	}
-	if j.inAdvance && j.unsettled && !facts.Exists(call.Dir) {
-		j.undecided(c, "its repository does not exist yet")
-		return finding{}, false
-	}
-	top := facts.RepositoryAround(facts.Resolve(call.Dir))
-	if top == "" || !j.g.isThrowaway(top+"/.git") {
-		return finding{}, top != "" || !j.action.Ahead
-	}
-	remote := cmp.Or(append(slices.Clip(m.Rest), "origin")...)
-	url := strings.TrimPrefix(cmp.Or(call.Line("remote", "get-url", "--push", "--", remote), remote), "file://")
-	path := facts.Resolve((&scan.Command{Dir: top}).Abs(url))
-	return finding{}, !facts.Exists(path) || !j.g.isThrowaway(path)
 }

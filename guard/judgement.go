@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -46,6 +45,7 @@ type findings struct {
 	inner   []int
 	batches bool
 	listed  []int // inner commands that have been judged with every file that they will get
+	tooDeep bool
 	paths   facts.Resolver
 
 	// For the rest of the line, should the action run.
@@ -169,9 +169,10 @@ func (j *judgement) step(c *scan.Command) {
 // command judges a command and all that it is seen to start.
 func (j *judgement) command(c *scan.Command) {
 	switch {
-	case len(c.Argv) == 0:
+	case len(c.Argv) == 0 || j.tooDeep:
 		return
 	case j.depth > maxDepth:
+		j.tooDeep = true // text that runs itself twice would otherwise take for ever
 		j.raise(c, "shell.too-deep", "")
 		return
 	case !scan.Known(c.Name()):
@@ -193,39 +194,6 @@ func (j *judgement) command(c *scan.Command) {
 	for _, launch := range c.Launches() {
 		j.launch(c, launch)
 	}
-}
-
-// lists applies the deny and ask lists, and reports whether the allow list covers the command.
-func (j *judgement) lists(c *scan.Command) bool {
-	if j.action.Actor == Plumbing {
-		return false
-	}
-	if pattern, ok := onList(j.g.settings.Deny, c); ok {
-		j.add(c, Decision{Verdict: Deny, Risk: Blocked, Listed: true, Why: "it matches " + pattern + " on the deny list"})
-	} else if pattern, ok := onList(j.g.settings.Ask, c); ok {
-		j.add(c, Decision{Verdict: Ask, Listed: true, Why: "it matches " + pattern + " on the ask list"})
-	}
-	return j.onAllowList(c)
-}
-
-// onAllowList takes the program as it was typed: ./ls is not ls.
-func (j *judgement) onAllowList(c *scan.Command) bool {
-	allow := j.g.settings.Allow
-	return len(allow) > 0 && slices.ContainsFunc(allow, func(p string) bool { return rules.Glob(p, strings.Join(c.Argv, " ")) })
-}
-
-func onList(patterns []string, c *scan.Command) (pattern string, ok bool) {
-	if len(patterns) == 0 {
-		return "", false
-	}
-	typed := strings.Join(c.Argv, " ")
-	bare := c.Name() + typed[len(c.Argv[0]):]
-	for _, pattern := range patterns {
-		if rules.Glob(pattern, typed) || rules.Glob(pattern, bare) {
-			return `"` + pattern + `"`, true
-		}
-	}
-	return "", false
 }
 
 // matchRules raises the rules in the families, the presets and the user's settings that fit the command.
@@ -311,42 +279,4 @@ func (j *judgement) realProgram(c *scan.Command) {
 		other.byTool, other.aliased = true, true
 		other.command(real)
 	}
-}
-
-func (j *judgement) launch(c *scan.Command, launch scan.Launch) {
-	in := *j
-	in.depth, in.offset = j.depth+1, -1
-	in.byTool, in.remote = j.byTool || launch.ByTool, j.remote || launch.Remote
-	in.batched, in.lastLook = j.batched || launch.Open, j.lastLook || launch.Remote
-	if launch.Index > 0 && j.offset >= 0 {
-		in.offset = j.offset + launch.Index
-	}
-	if in.offset > 0 && slices.Contains(j.listed, in.offset) {
-		return
-	}
-	if launch.Text != "" {
-		in.shellText(launch.Text, scan.Start{Dir: launch.Dir, Getenv: launch.Getenv, Input: launch.Input})
-		return
-	}
-	if launch.Open && in.offset > 0 && mattersPerBatch(launch.Command) {
-		j.inner, j.batches = append(j.inner, in.offset), true
-		in.denyOnly = c.Tool() == "xargs" && !j.inAdvance // each batch is asked about as it comes
-	}
-	if launch.Open && c.Tool() == "xargs" && j.inAdvance {
-		if input := c.Stdin(); len(input.Writers)+len(input.Files) == 0 && input.Text != "" {
-			in.denyOnly = in.denyOnly || j.action.Ahead
-			for _, item := range strings.Fields(input.Text) {
-				in.command(launch.Fed(item))
-			}
-			return
-		}
-	}
-	in.command(launch.Command)
-}
-
-// mattersPerBatch reports whether a command's verdict could depend on the files that it is given.
-func mattersPerBatch(c *scan.Command) bool {
-	const lookers scan.Words = `basename dirname du echo egrep fgrep file grep ls md5sum printf readlink realpath rg sha1sum
-		sha256sum stat test true wc`
-	return !lookers.Has(cmp.Or(c.Tool(), "true"))
 }

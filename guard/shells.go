@@ -147,7 +147,10 @@ func (j *judgement) shellFile(name, text string, start scan.Start) {
 		start = scan.Start{Input: start.Input}
 	}
 	// Unknown parts of the text become words that the reader does not know either.
-	steps, _ := scan.ReadShell(strings.ReplaceAll(text, scan.Unknown, "${_}"), start) // a shell runs nothing from a syntax error on
+	steps, err := scan.ReadShell(strings.ReplaceAll(text, scan.Unknown, "${_}"), start)
+	if err != nil && j.lastLook { // the shell that gets it may understand more than the reader
+		j.within(audit.Frame{Kind: "script", File: name}).raise(&scan.Command{}, "shell.unreadable", err.Error())
+	}
 	j.eachStep(steps, func(at *judgement, step *scan.Step) {
 		in := at.within(audit.Frame{Kind: "script", File: name, Line: step.Line})
 		in.readStep(step, in.thorough || in.lastLook)

@@ -153,7 +153,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// keepsTarget reports whether a transfer leaves an existing target's content somewhere.
+// keepsTarget reports whether an option makes a transfer pass over its existing target.
 func (u *use) keepsTarget(e Effect) bool {
 	return (u.Has("-n --no-clobber") || u.Value("--update") == "none") && exists(e.To)
 }

@@ -268,7 +268,7 @@ func (r *reader) call(step Step, call *syntax.CallExpr, at context) {
 
 func (r *reader) add(step Step, at context) {
 	seen := reader{state: r.state, start: r.start}
-	substitutions := slices.Clip(r.substitutions)
+	substitutions := slices.Clip(r.substitutions[max(len(r.substitutions)-maxVariables, 0):])
 	step.Dir, step.Getenv = r.dir, seen.variable
 	if step.Input = r.start.Input; at.input != nil {
 		step.Input = func() Input { return *at.input }
