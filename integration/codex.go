@@ -14,6 +14,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"gshell/guard/review"
+	"gshell/guard/session"
 	"gshell/scan"
 )
 
@@ -236,4 +237,17 @@ func (codex) transcript(r io.Reader) ([]review.Entry, error) {
 		}
 	})
 	return t, err
+}
+
+// unwrapCodex is for where gshell is Codex's own shell too, as it is under gshell
+// run for a user of fish. The wrapper ends by handing the rewritten command to a new shell.
+func unwrapCodex(script string) Wrapper {
+	if _, end, ok := strings.Cut(script, "\nexec "); ok {
+		if list := statements(end); len(list) == 1 && len(list[0].Redirs) == 0 {
+			if words := literalWords(list[0]); len(words) == 3 && strings.HasPrefix(words[2], session.IDVariable+"=") {
+				return Wrapper{Text: words[2], Wrapped: true}
+			}
+		}
+	}
+	return Wrapper{Text: script}
 }

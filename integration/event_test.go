@@ -82,6 +82,14 @@ func TestOmpAddresses(t *testing.T) {
 	}
 }
 
+func TestOmpSubagent(t *testing.T) {
+	h := newHost(t, map[string]string{"today_main.jsonl": "", "today_main/Scout.jsonl": ""})
+	e, err := Decode(h, omp{}, []byte(toJSON(object{"session": "child", "transcript": h.Home + "/today_main/Scout.jsonl"})))
+	if err != nil || e.SessionID() != "omp:main" || e.subagent != "child" || e.transcript != h.Home+"/today_main.jsonl" {
+		t.Errorf("got %+v, %v", e, err)
+	}
+}
+
 // A rewritten command passes through the harness's own shell, which must run none of it.
 func TestQuote(t *testing.T) {
 	words := []string{"", "plain", "a b", "it's", `\'`, "$(exit 1)`exit 1`", "a\nb", "\xff\x1b[2J", "*", "~", "a=b", "!!", "{a,b}", "#"}

@@ -52,6 +52,8 @@ func Unwrap(args []string, script string, s *session.Session) Wrapper {
 		return Wrapper{Text: script, Human: outermost() && os.Getenv(typedVariable) != ""}
 	case harness == "claude":
 		return unwrapClaude(script, s)
+	case harness == "codex":
+		return unwrapCodex(script)
 	case harness == "gemini":
 		return unwrapGemini(script)
 	case harness == "opencode":
