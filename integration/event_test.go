@@ -110,7 +110,7 @@ func FuzzHookInput(f *testing.F) {
 			e, err := Decode(h, a, input)
 			reply := Reply{commands: e.commands}
 			if err != nil {
-				reply = e.Refuse(err)
+				reply = Refuse(err)
 			}
 			if output := e.Output(reply); !json.Valid([]byte(output)) {
 				t.Errorf("%s answers %q", a.Name(), output)

@@ -12,13 +12,30 @@ import (
 	"gshell/scan"
 )
 
-// Refuse is the reply when an event cannot be judged. Only tools are held up.
-func (e *Event) Refuse(err error) Reply {
-	message := fmt.Sprintf("gshell: blocked: cannot judge this tool call: %v\n  Do not work around this. Ask the user, who can run: gshell doctor", err)
-	if e.tool == "" && e.session != "" {
-		return Reply{notice: fmt.Sprintf("gshell: %v", err)}
+// Refuse is the reply to input that cannot be read.
+func Refuse(err error) Reply {
+	return Reply{refusal: fmt.Sprintf("gshell: blocked: cannot judge this tool call: %v\n"+
+		"  Do not work around this. Ask the user, who can run: gshell doctor", err)}
+}
+
+// WithoutGuard is the reply when the guard cannot be made. Commands still go to
+// the shell, which runs only those that show what is wrong.
+func (e *Event) WithoutGuard(err error) Reply {
+	if e.cell != nil || e.effects != nil {
+		return Refuse(err)
 	}
-	return Reply{refusal: message}
+	return Reply{commands: e.rewritten()}
+}
+
+// rewritten is nil if the commands will reach gshell as they are.
+func (e *Event) rewritten() (commands []string) {
+	if e.routed {
+		return nil
+	}
+	for _, command := range e.commands {
+		commands = append(commands, e.viaShell(command))
+	}
+	return commands
 }
 
 // Handle answers an event. A question is put and settled here, because some
@@ -38,12 +55,8 @@ func Handle(g *guard.Guard, e *Event) Reply {
 
 	if err := e.judge(g); err != nil {
 		reply.refusal = strings.TrimSpace(err.Error())
-		return reply
-	}
-	if !e.routed && g.Settings().Hooks.Guards(settings.ShellTool) {
-		for _, command := range e.commands {
-			reply.commands = append(reply.commands, e.viaShell(command))
-		}
+	} else if g.Settings().Hooks.Guards(settings.ShellTool) {
+		reply.commands = e.rewritten()
 	}
 	return reply
 }

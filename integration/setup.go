@@ -53,6 +53,9 @@ func Plan(h Host, a Adapter, remove bool) ([]Change, error) {
 		if c.Old, err = readText(e.path); err != nil {
 			return nil, err
 		}
+		if strings.HasPrefix(c.Old, "\xff\xfe") || strings.HasPrefix(c.Old, "\xfe\xff") {
+			return nil, fmt.Errorf("%s is saved as UTF-16; save it as UTF-8", e.path)
+		}
 		step := e.add
 		if remove {
 			step = e.remove

@@ -181,7 +181,7 @@ func TestSetupLeavesAlone(t *testing.T) {
 		{claude{}, ".claude/settings.json", `{"env": 1}`, "env is not an object"},
 		{claude{}, ".claude/settings.json", `{"hooks": {"PreToolUse": {}}}`, "hooks.PreToolUse is not a list"},
 		{claude{}, ".claude/settings.json", `{"disableAllHooks": true}`, "disableAllHooks is true"},
-		{claude{}, ".claude/settings.json", "\xff\xfe{\x00}\x00", "not valid JSON"},
+		{claude{}, ".claude/settings.json", "\xff\xfe{\x00}\x00", "UTF-16"},
 		{gemini{}, ".gemini/settings.json", `{"hooksConfig": {"enabled": false}}`, "hooksConfig.enabled is false"},
 		{codex{}, ".codex/config.toml", "a = 1\nb = ", "line 2"},
 		{codex{}, ".codex/config.toml", "a = 1\na = 2", "not valid TOML"},

@@ -35,7 +35,7 @@ the answer. It judges file tools, and sends commands to gshell where no setting 
 				return err
 			}
 			event, err := integration.Decode(host, a, input)
-			reply := event.Refuse(err)
+			reply := integration.Refuse(err)
 			if err == nil {
 				reply = answerHook(event)
 			}
@@ -48,13 +48,13 @@ the answer. It judges file tools, and sends commands to gshell where no setting 
 // answerHook first puts this process where the agent's shells are.
 func answerHook(event *integration.Event) integration.Reply {
 	if err := os.Setenv(session.IDVariable, event.SessionID()); err != nil {
-		return event.Refuse(err)
+		return event.WithoutGuard(err)
 	}
 	// If the folder is gone, paths are still judged, as they are absolute.
 	_ = os.Chdir(event.Dir)
 	g, err := openGuard()
 	if err != nil {
-		return event.Refuse(err)
+		return event.WithoutGuard(err)
 	}
 	return integration.Handle(g, event)
 }
