@@ -118,8 +118,8 @@ const (
 
 // A Permit lets a command run, and says how.
 type Permit struct {
-	// Done, if set, receives the command's status. It is called with 0 just
-	// before exec replaces the shell.
+	// Done, if set, receives the command's status. It is not called if the
+	// program replaces the shell, which then never learns the status.
 	Done func(status int)
 
 	// Inner lists indexes in Argv at which another command starts, such as the

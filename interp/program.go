@@ -80,7 +80,7 @@ func (sh *Shell) lowerLevel(env []string) {
 
 func (sh *Shell) launch(l *launch, c *call, replace bool, permit *Permit) (status int, err error) {
 	if replace {
-		if err := sh.replaceWith(l, permit); !errors.Is(err, errCannotReplace) {
+		if err := sh.replaceWith(l); !errors.Is(err, errCannotReplace) {
 			return 0, err
 		}
 	}

@@ -12,7 +12,7 @@ import (
 var errCannotReplace = errors.New("the program must run as a child")
 
 // replaceWith is the real exec. It returns only if that fails.
-func (sh *Shell) replaceWith(l *launch, permit *Permit) error {
+func (sh *Shell) replaceWith(l *launch) error {
 	// After the descriptors have been moved there is no way back, so look for trouble first.
 	if l.handoff == nil && (!sh.isExecutable(l.path) || !sh.isLoadable(l.path)) {
 		return errCannotReplace
@@ -37,10 +37,6 @@ func (sh *Shell) replaceWith(l *launch, permit *Permit) error {
 			return err
 		}
 	}
-	if permit.Done != nil {
-		permit.Done(0)
-	}
-	sh.proc.endLine(0)
 	err = placeDescriptors(files)
 	if err == nil {
 		err = sh.imposeLimits()
