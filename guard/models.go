@@ -1,14 +1,11 @@
 package guard
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"gshell/audit"
-	"gshell/guard/classifier"
 	"gshell/guard/remote"
 	"gshell/guard/review"
 	"gshell/guard/session"
@@ -59,14 +56,16 @@ func (g *Guard) assess(l *Line) error {
 	a, d := wholeLine(l), &Decision{Verdict: Allow}
 	wide := r.scope == settings.ScopeCommands || r.scope == settings.ScopeAll
 	if !r.halts(d) && (wide || g.settings.Classifier.On()) && !g.exempt(l) {
-		refusal, asked := g.foresee(l)
-		if refusal != nil {
-			_, err := g.settle(refusal.action, &refusal.decision)
+		f := g.foresee(l)
+		if f.refusal != nil {
+			_, err := g.settle(f.refusal.action, &f.refusal.decision)
 			return err
 		}
-		g.raise(d, g.classify(l), asked)
-		if wide && !asked && d.Verdict == Allow {
+		g.raise(d, g.classify(l), f.asked)
+		if wide && !f.asked && d.Verdict == Allow {
+			d.Losses = f.losses
 			g.consult(r, a, d)
+			d.Losses = Losses{} // each command saves its own
 		}
 	}
 	if d.Verdict == Allow && d.Classified == nil && d.Review == nil {
@@ -104,27 +103,31 @@ func (g *Guard) exempt(l *Line) bool {
 	})
 }
 
-// foresee finds a command that the rules will refuse, which no model may be shown.
-// asked says that they will ask about every command but cd, so that a
-// question about the whole line would only be the same one twice.
-func (g *Guard) foresee(l *Line) (refusal *verdictOn, asked bool) {
-	steps, _ := scan.ReadShell(l.Text, scan.Start{Dir: l.Dir, Getenv: l.Getenv, Defines: l.Defines}) // the shell reports syntax errors
-	verdicts, _ := g.readLine(l, steps, true)
-	if i := slices.IndexFunc(verdicts, func(v verdictOn) bool { return v.decision.Verdict == Deny }); i >= 0 {
-		return &verdicts[i], false
-	}
-	passes := func(v verdictOn) bool {
-		return v.decision.Verdict == Allow && (!v.action.Builtin || v.action.Name() != "cd")
-	}
-	asks := func(v verdictOn) bool { return v.decision.Verdict == Ask }
-	return nil, len(verdicts) == len(steps) && slices.ContainsFunc(verdicts, asks) && !slices.ContainsFunc(verdicts, passes)
+// A forecast is what the rules will make of a line.
+type forecast struct {
+	refusal *verdictOn // a command that they will refuse, so that no model may be shown the line
+	// asked says that they will ask about every command but cd, so that a
+	// question about the whole line would only be the same one twice.
+	asked  bool
+	losses Losses
 }
 
-// Classify adds the classifier's opinion to what the rules make of a line.
-func (g *Guard) Classify(l *Line, s *Stop) {
-	if g.settings.Classifier.On() && g.Enabled() && s.Decision.Verdict != Deny && !g.exempt(l) && g.raise(s.Decision, g.classify(l), false) {
-		s.Action = wholeLine(l)
+func (g *Guard) foresee(l *Line) (f forecast) {
+	steps, _ := scan.ReadShell(l.Text, scan.Start{Dir: l.Dir, Getenv: l.Getenv, Defines: l.Defines}) // the shell reports syntax errors
+	verdicts, _ := g.readLine(l, steps, true)
+	questions, moves := 0, 0
+	for _, v := range verdicts {
+		switch f.losses.add(v.decision.Losses); {
+		case v.decision.Verdict == Deny:
+			return forecast{refusal: &v}
+		case v.decision.Verdict == Ask:
+			questions++
+		case v.action.Builtin && v.action.Name() == "cd":
+			moves++
+		}
 	}
+	f.asked = questions > 0 && questions+moves == len(steps)
+	return f
 }
 
 // maskKeys has the models' own keys masked, wherever they are kept, so that one
@@ -143,107 +146,3 @@ func (g *Guard) maskKeys() (files []string) {
 
 // nested reports whether this process descends from an agent's shell.
 func nested() bool { return session.Inherited() <= session.Attended }
-
-// classify returns nil if the classifier is off.
-func (g *Guard) classify(l *Line) *audit.Classification {
-	c := classifier.Classifier{Settings: g.settings.Classifier}
-	if !c.Settings.On() {
-		return nil
-	}
-	line := classifier.Line{Command: l.Text, Dir: l.Dir, Workspace: g.session.Workspace}
-	if l.Script != "" {
-		var err error
-		if line.Command, err = scan.ReadScript(wholeLine(l).Abs(l.Script)); err != nil || l.Script == "-" {
-			return &audit.Classification{Error: "the script cannot be read before it runs"}
-		}
-	}
-	if request := g.models.harness.Request; request != nil {
-		line.Request = request(g.session)
-	}
-	g.maskKeys()
-	c.Service = classifier.FindService(c.Settings, g.session.Dir, nested())
-	if state := session.StateDir(); state != "" {
-		c.CacheDir = state + "/classifier"
-	}
-	return new(c.Classify(line))
-}
-
-// raise replaces a decision with the classifier's, if that is graver. asked says
-// that an ordinary question would add nothing.
-func (g *Guard) raise(d *Decision, c *audit.Classification, asked bool) (replaced bool) {
-	if c == nil {
-		return false
-	}
-	s, raised := g.settings.Classifier, Decision{Verdict: Allow}
-	switch {
-	case c.Error != "" && s.OnFailure != "allow":
-		raised = Decision{Verdict: Verdict(s.OnFailure), Risk: High, Insistent: true, Why: "the classifier failed: " + c.Error}
-	case len(c.Signals) > 0:
-		risk, top := riskNamed(c.Risk), c.Signals[0]
-		raised = Decision{Verdict: g.verdictFor(risk), Risk: risk}
-		raised.Why = fmt.Sprintf("the classifier finds that this line %s (%s, score %.2f)", top.Says, top.ID, top.Score)
-		if risk == Blocked && s.Overridable {
-			raised.Verdict = Ask
-		} else if risk != Blocked && asked {
-			raised.Verdict = Allow
-		}
-	}
-	if replaced = raised.outranks(d); replaced {
-		raised.Losses = d.Losses
-		*d = raised
-	}
-	d.Classified = c
-	return replaced
-}
-
-// ModelStatus describes the classifier and the reviewer, as pairs of a label and
-// its text, which is safe to print. It contacts neither.
-func (g *Guard) ModelStatus() (status [][2]string) {
-	add := func(label, format string, args ...any) {
-		status = append(status, [2]string{label, shown(fmt.Sprintf(format, args...))})
-	}
-	if s := g.settings.Classifier; s.On() {
-		service := classifier.FindService(s, "", false)
-		add("classifier", "%s at %s, %s; on failure: %s", service.Model, service.URL, keyStatus(s.KeyEnv, s.KeyFile), s.OnFailure)
-	} else {
-		add("classifier", "off")
-	}
-
-	r := g.reviewer()
-	s := r.Settings
-	if r.err != nil {
-		add("reviewer", "warning: %v", r.err)
-	} else if s.Mode == settings.ModeOff {
-		add("reviewer", "off")
-		return status
-	} else {
-		add("reviewer", "%s; scope: %s; subagents: %s", s.Mode, s.Scope, s.Subagents)
-	}
-	if len(s.Models) == 0 {
-		add("model", "warning: there is none, so every review fails as %s", review.NoModel)
-	}
-	for _, model := range s.Models {
-		add("model", "%s at %s, %s", model.Model, model.URL, keyStatus(model.KeyEnv, model.KeyFile))
-	}
-	var tripped []string
-	for name, agent := range r.ledger.Agents {
-		if agent.Tripped {
-			tripped = append(tripped, cmp.Or(name, "the main agent"))
-		}
-	}
-	if slices.Sort(tripped); len(tripped) > 0 {
-		add("breaker", "tripped for %s; gshell review reset lets it go on", strings.Join(tripped, ", "))
-	}
-	return status
-}
-
-func keyStatus(variable string, file settings.Path) string {
-	key, err := remote.FindKey(variable, file.Expand())
-	switch {
-	case err != nil:
-		return "warning: " + err.Error()
-	case key.Source == "":
-		return "with no key"
-	}
-	return "key from " + key.Source
-}
