@@ -102,8 +102,10 @@ func (claude) transcript(r io.Reader) ([]review.Entry, error) {
 }
 
 func unwrapClaude(script string, s *session.Session) Wrapper {
-	if outermost() && strings.HasSuffix(os.Getenv("AI_AGENT"), "_harness") {
-		return Wrapper{Wrapped: true} // the making of the snapshot
+	makesSnapshot := strings.HasSuffix(os.Getenv("AI_AGENT"), "_harness")
+	listsVariables := strings.HasSuffix(script, "} && env") || strings.HasPrefix(script, `\builtin echo; if `)
+	if outermost() && (makesSnapshot || listsVariables) {
+		return Wrapper{Wrapped: true}
 	}
 	innermost, text, ok := claudeWrapper(script)
 	switch pass := passFor(innermost); {
