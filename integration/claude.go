@@ -103,7 +103,7 @@ func (claude) transcript(r io.Reader) ([]review.Entry, error) {
 
 func unwrapClaude(script string, s *session.Session) Wrapper {
 	makesSnapshot := strings.HasSuffix(os.Getenv("AI_AGENT"), "_harness")
-	listsVariables := strings.HasSuffix(script, "} && env") || strings.HasPrefix(script, `\builtin echo; if `)
+	listsVariables := strings.HasSuffix(script, "} && env")
 	if outermost() && (makesSnapshot || listsVariables) {
 		return Wrapper{Wrapped: true}
 	}

@@ -68,7 +68,9 @@ func TestPlumbing(t *testing.T) {
 			if told := a.shell("git log --format=%s"); !strings.Contains(told, "first") || strings.Contains(told, "gshell") {
 				t.Errorf("the model is told %q", told)
 			}
-			if log := u.run("gshell", "log", "--json"); strings.Contains(log, `"verdict":"ask"`) {
+			// Claude Code's sandbox sends one line of its own exactly as it sends the agent's.
+			unknown := map[string]int{"sandbox": 1}[name]
+			if log := u.run("gshell", "log", "--json"); strings.Count(log, `"verdict":"ask"`) > unknown {
 				t.Errorf("plumbing was stopped:\n%s", u.run("gshell", "log"))
 			}
 			u.expect(a.shell("ls"), "gshell: approval needed: ls")
