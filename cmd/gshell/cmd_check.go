@@ -16,6 +16,7 @@ import (
 	"gshell/audit"
 	"gshell/guard"
 	"gshell/guard/facts"
+	"gshell/guard/session"
 )
 
 func init() { register("check", checkCommand) }
@@ -164,4 +165,16 @@ func checkRequest(guards map[string]*guard.Guard, line []byte) (checkResult, err
 		}
 	}
 	return check(guards[dir], *request.Cmd, dir), nil
+}
+
+// guardAt returns the guard that a shell started in dir would have.
+func guardAt(dir string) (*guard.Guard, error) {
+	s, err := session.Current(physicalDir())
+	if err != nil {
+		return nil, err
+	}
+	if s.Kind == session.OfShell && session.Inherited() == session.Unmarked { // it would be a session of its own
+		s.Workspace = session.WorkspaceAround(dir)
+	}
+	return guardFor(s)
 }

@@ -64,11 +64,8 @@ func newGate(o gateOptions) interp.Gate {
 }
 
 // openGuard returns the guard of the session that this process is in.
-func openGuard() (*guard.Guard, error) { return guardAt(physicalDir()) }
-
-// guardAt is like openGuard for a process that starts in dir.
-func guardAt(dir string) (*guard.Guard, error) {
-	s, err := session.Current(dir)
+func openGuard() (*guard.Guard, error) {
+	s, err := session.Current(physicalDir())
 	if err != nil {
 		return nil, err
 	}
