@@ -143,12 +143,13 @@ func inheritDescriptors() (d descriptors) {
 		}
 	}
 	for n, probe := range probes[:max(count, 3)] {
-		if n > 2 && probe.Revents&unix.POLLNVAL != 0 {
+		// poll also calls a descriptor invalid that was opened with O_PATH, so low ones are asked directly.
+		if n > 9 && probe.Revents&unix.POLLNVAL != 0 && d.get(n-1) == nil {
 			continue
 		}
 		if n > 2 {
 			if flags, err := unix.FcntlInt(uintptr(n), unix.F_GETFD, 0); err != nil || flags&unix.FD_CLOEXEC != 0 {
-				continue // the Go runtime's own
+				continue // closed, or the Go runtime's own
 			}
 			unix.CloseOnExec(n)
 		}

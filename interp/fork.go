@@ -16,6 +16,7 @@ import (
 // the subshell's state and the source of what it is to run.
 
 func (sub *Shell) forkLaunch(body *block, reportTo int) (*launch, error) {
+	sub.proc.hasForked.Store(true)
 	self, err := sub.proc.self()
 	l := &launch{path: self, argv: os.Args[:1], env: append(os.Environ(), handoffVariable+"=1"), handoff: sub.newHandoff(roleFork, "")}
 	line := sub.line

@@ -1,6 +1,9 @@
 package interp
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A frame records how the shell came to be running the current text.
 type frame struct {
@@ -35,6 +38,14 @@ func (sh *Shell) callDepth() (n int) {
 	return n
 }
 
+// unnamedSource is what bash calls the home of a function that no file defined.
+func (p *process) unnamedSource() string {
+	if p.mode == 'c' {
+		return "environment"
+	}
+	return "main"
+}
+
 // callStack lists the frames that FUNCNAME and its kin show, innermost first.
 func (sh *Shell) callStack() (stack []frame) {
 	for _, f := range slices.Backward(sh.frames) {
@@ -42,12 +53,7 @@ func (sh *Shell) callStack() (stack []frame) {
 		case FrameSource, FrameStartup:
 			f.name = "source"
 		case FrameFunction:
-			if f.file == "" {
-				f.file = "main"
-				if sh.proc.mode == 'c' {
-					f.file = "environment"
-				}
-			}
+			f.file = cmp.Or(f.file, sh.proc.unnamedSource())
 		default:
 			continue
 		}

@@ -6,8 +6,8 @@ import "syscall"
 // goroutines at once. An error stops the whole command line with status 126,
 // and its text is printed as it is on the shell's original standard error.
 type Gate interface {
-	// Line is told of text that is about to run: a -c string, a line typed at
-	// the prompt, a script that the shell was started on, or an eval's argument.
+	// Line is told of text that is about to run: a -c string, a command typed at
+	// the prompt or piped in, a script that the shell was started on, or an eval's argument.
 	// done, which may be nil, receives its status.
 	Line(*Line) (done func(status int), err error)
 
@@ -24,7 +24,7 @@ type Gate interface {
 // A Line is shell text that has not begun to run.
 type Line struct {
 	Text   string // empty for a script
-	Script string // the script's name, or "-" for standard input
+	Script string // the script's name, or "-" for a file on standard input
 	Eval   bool
 	State
 }

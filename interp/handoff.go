@@ -60,7 +60,8 @@ func (h *handoff) attach(files *[]uintptr, stop int) (fd int, err error) {
 	if fd, err = unnamedFile("gshell-handoff"); err != nil {
 		return -1, err
 	}
-	if err = writeAll(fd, strings.Join(slices.Concat(fields{handoffFormat, string(h.role), h.inheritance}, h.state), "\x00")); err != nil {
+	text := strings.Join(slices.Concat(fields{handoffFormat, string(h.role), h.inheritance}, h.state), "\x00")
+	if err = cmp.Or(writeAll(fd, text), seal(fd)); err != nil {
 		closeFD(fd)
 		return -1, err
 	}
@@ -73,14 +74,13 @@ func (h *handoff) attach(files *[]uintptr, stop int) (fd int, err error) {
 // receiveHandoff takes the two descriptors out of the table. It returns nil if there is no handoff.
 func (sh *Shell) receiveHandoff() *handoff {
 	for fd, f := range sh.fds {
-		var start [len(handoffFormat)]byte
-		if f == nil || fd <= 2 {
+		if f == nil || !isSealed(fd) {
 			continue
 		}
-		if _, err := unix.Pread(fd, start[:], 0); err != nil || string(start[:]) != handoffFormat {
+		all := fields(strings.Split(readWhole(fd), "\x00"))
+		if all.text() != handoffFormat {
 			continue
 		}
-		all := fields(strings.Split(readWhole(fd), "\x00")[1:])
 		sh.fds.replace(fd, nil).release()
 		if sh.fds.replace(fd+1, nil) != nil {
 			sh.proc.parentStop = fd + 1

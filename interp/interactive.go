@@ -63,9 +63,8 @@ func (sh *Shell) converse() {
 		case len(chunk.Stmts) > 0:
 			sh.addHistory(text)
 			sh.printError(sh.expandPrompt(sh.value("PS0")))
-			if finish, ok := sh.admitLine(Line{Text: text}); ok {
-				sh.run(chunkBlock(chunk))
-				finish()
+			if sh.runLine(text, chunk); sh.flow == flowInterrupt {
+				sh.printError("\n")
 			}
 		}
 	}

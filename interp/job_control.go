@@ -111,7 +111,6 @@ func (sh *Shell) awaitForeground(j *job, modes *unix.Termios) int {
 		}
 		sh.printError("\n" + sh.describeJob(j, false))
 	case result.Signaled() && result.Signal() == unix.SIGINT:
-		sh.printError("\n")
 		j.number, sh.flow = 0, flowInterrupt
 	default:
 		j.number = 0

@@ -24,13 +24,22 @@ type block struct {
 
 // A step is the Go code that stands for one lowered node.
 type step struct {
-	run    func(*Shell) int
-	stmt   *syntax.Stmt
-	text   parse.Text
-	kind   stepKind
-	line   int
-	tested bool // a condition: its failure is no error
+	run  func(*Shell) int
+	stmt *syntax.Stmt
+	text parse.Text
+	kind stepKind
+	line int
+	use  use
 }
+
+// use says what becomes of a command's status. Only a plain one's failure is an error.
+type use uint8
+
+const (
+	usePlain use = iota
+	useNegated
+	useTested // by if, && or ||
+)
 
 type stepKind uint8
 
@@ -60,35 +69,37 @@ func (l lowerer) line(node syntax.Node) int { return l.base + int(node.Pos().Lin
 
 func (l lowerer) block(stmts ...*syntax.Stmt) *block { return &block{stmts: stmts, lowerer: l} }
 
-func (b *block) lower() { b.root = &syntax.Block{Stmts: b.list(b.stmts, false)} }
+func (b *block) lower() { b.root = &syntax.Block{Stmts: b.list(b.stmts, usePlain)} }
 
-func (b *block) list(stmts []*syntax.Stmt, tested bool) []*syntax.Stmt {
+func (b *block) list(stmts []*syntax.Stmt, u use) []*syntax.Stmt {
 	lowered := make([]*syntax.Stmt, len(stmts))
 	for i, stmt := range stmts {
-		lowered[i] = b.stmt(stmt, tested)
+		lowered[i] = b.stmt(stmt, u)
 	}
 	return lowered
 }
 
 // stmt keeps the nodes that the Runner gets right, and replaces the others.
-func (b *block) stmt(stmt *syntax.Stmt, tested bool) *syntax.Stmt {
+func (b *block) stmt(stmt *syntax.Stmt, u use) *syntax.Stmt {
 	stmt = parse.Regroup(stmt)
 	out := &syntax.Stmt{Negated: stmt.Negated && !stmt.Background}
-	tested = tested || out.Negated
+	if out.Negated {
+		u = max(u, useNegated)
+	}
 	if !stmt.Background && len(stmt.Redirs) == 0 {
 		switch c := stmt.Cmd.(type) {
 		case *syntax.Block:
-			out.Cmd = &syntax.Block{Stmts: b.list(c.Stmts, tested)}
+			out.Cmd = &syntax.Block{Stmts: b.list(c.Stmts, u)}
 		case *syntax.IfClause:
-			out.Cmd = b.ifClause(c, tested)
+			out.Cmd = b.ifClause(c, u)
 		case *syntax.BinaryCmd:
 			if c.Op == syntax.AndStmt || c.Op == syntax.OrStmt {
-				out.Cmd = &syntax.BinaryCmd{Op: c.Op, X: b.stmt(c.X, true), Y: b.stmt(c.Y, tested)}
+				out.Cmd = &syntax.BinaryCmd{Op: c.Op, X: b.stmt(c.X, useTested), Y: b.stmt(c.Y, u)}
 			}
 		}
 	}
 	if out.Cmd == nil {
-		s := &step{stmt: stmt, text: b.text, line: b.line(stmt), tested: tested}
+		s := &step{stmt: stmt, text: b.text, line: b.line(stmt), use: u}
 		words := b.step(s)
 		name := &syntax.Lit{ValuePos: syntax.NewPos(uint(len(b.steps)), 1, 1), Value: reserved}
 		out.Cmd = &syntax.CallExpr{Args: append([]*syntax.Word{{Parts: []syntax.WordPart{name}}}, words...)}
@@ -97,11 +108,11 @@ func (b *block) stmt(stmt *syntax.Stmt, tested bool) *syntax.Stmt {
 	return out
 }
 
-func (b *block) ifClause(c *syntax.IfClause, tested bool) *syntax.IfClause {
+func (b *block) ifClause(c *syntax.IfClause, u use) *syntax.IfClause {
 	if c == nil {
 		return nil
 	}
-	return &syntax.IfClause{Cond: b.list(c.Cond, true), Then: b.list(c.Then, tested), Else: b.ifClause(c.Else, tested)}
+	return &syntax.IfClause{Cond: b.list(c.Cond, useTested), Then: b.list(c.Then, u), Else: b.ifClause(c.Else, u)}
 }
 
 // step fills in s, and returns any words that the Runner is to expand for it.

@@ -17,6 +17,11 @@ func (l lowerer) caseClause(c *syntax.CaseClause) func(*Shell) int {
 		op       syntax.CaseOperator
 	}
 	subject := l.word(c.Word, unquoted)
+	for _, p := range subject {
+		if p, ok := p.(*parameter); ok {
+			p.joinsByIFS = false
+		}
+	}
 	items := make([]item, len(c.Items))
 	for i, it := range c.Items {
 		items[i] = item{body: l.block(it.Stmts...), op: it.Op}

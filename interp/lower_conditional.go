@@ -10,8 +10,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// conditional lowers [[ … ]], because the Runner reads a quoted regular
-// expression as a pattern and evaluates no arithmetic in comparisons.
+// conditional lowers [[ … ]], because the Runner evaluates no arithmetic in
+// comparisons, and reads regular expressions as Go's and not as POSIX's.
 func (l lowerer) conditional(c *syntax.TestClause) func(*Shell) int {
 	test := l.condition(c.X)
 	return func(sh *Shell) int {

@@ -23,6 +23,12 @@ type function struct {
 }
 
 func (l lowerer) function(c *syntax.FuncDecl) func(*Shell) int {
+	if c.Name == nil { // the parser lets zsh's nameless function through
+		return func(sh *Shell) int {
+			sh.warn("syntax error near unexpected token `)'")
+			return sh.leave(2)
+		}
+	}
 	body := l.block(c.Body)
 	source := sync.OnceValue(func() string { return l.text.Statements(body.stmts) })
 	return func(sh *Shell) int {

@@ -29,6 +29,10 @@ type Start struct {
 	Human       bool   // --human was given
 	Interactive bool
 	Inheritance string // from the Gate of the gshell that started this one
+
+	// Interrupted reports, to any goroutine, whether the shell has been told to stop
+	// what it is doing, so that a question can be withdrawn.
+	Interrupted func() bool
 }
 
 // Main is the whole life of a shell process, and returns its status. It takes
@@ -43,7 +47,7 @@ func Main(config Config) int {
 		env = slices.DeleteFunc(env, func(pair string) bool { return pair == handoffVariable+"=1" })
 		_ = os.Unsetenv(handoffVariable) // it fails only for an empty name
 	}
-	start := Start{Name: (&invocation{name: args[0]}).baseName()}
+	start := Start{Name: (&invocation{name: args[0]}).baseName(), Interrupted: sh.proc.signals.interrupting}
 	if h != nil {
 		start.Inheritance = h.inheritance
 		sh.proc.follows = h.role != roleFork && sh.proc.parentStop >= 0
@@ -160,22 +164,26 @@ func (sh *Shell) beShell(inv *invocation) {
 		text := inv.operands[0]
 		lines, left := parse.Lines(text), len(strings.TrimRight(text, " \t\n"))
 		if sh.beginMain(Line{Text: text}) {
-			sh.interpret(func(continued bool) string {
+			sh.interpret(input{firstLine: 1, label: "-c: ", exhausted: func() bool { return left <= 0 }, lines: func(continued bool) string {
 				line := lines(continued)
 				left -= len(line)
 				return line
-			}, 1, "-c: ", func() bool { return left <= 0 })
+			}})
 		}
 	case !inv.stdin:
 		sh.runScript(sh.proc.script)
 	case sh.proc.interactive:
 		sh.converse()
-	case sh.beginMain(Line{Script: "-"}):
-		sh.interpret(func(bool) string {
-			r := sh.newByteReader(sh.fds.get(0))
-			defer r.giveBack()
-			return r.line('\n')
-		}, 1, "", nil)
+	default:
+		// What comes through a pipe may be a harness's commands, each a line of its own.
+		stream := !sh.newByteReader(sh.fds.get(0)).seekable
+		if stream || sh.beginMain(Line{Script: "-"}) {
+			sh.interpret(input{firstLine: 1, stream: stream, lines: func(bool) string {
+				r := sh.newByteReader(sh.fds.get(0))
+				defer r.giveBack()
+				return r.line('\n')
+			}})
+		}
 	}
 }
 

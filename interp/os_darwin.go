@@ -29,6 +29,14 @@ func unnamedFile(name string) (int, error) {
 	return unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 }
 
+// seal marks an unnamed file in a way that a redirection alone cannot imitate.
+func seal(fd int) error { return unix.Fchmod(fd, unix.S_IRUSR) }
+
+func isSealed(fd int) bool {
+	var st unix.Stat_t
+	return unix.Fstat(fd, &st) == nil && st.Nlink == 0 && st.Mode == unix.S_IFREG|unix.S_IRUSR
+}
+
 func rawPipe() (fds [2]int, err error) {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()

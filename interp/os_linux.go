@@ -18,8 +18,19 @@ const (
 
 // unnamedFile returns an empty file that vanishes with its last descriptor.
 func unnamedFile(name string) (int, error) {
-	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC)
+	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
 	return fd, os.NewSyscallError("memfd_create", err)
+}
+
+// seal marks an unnamed file in a way that no redirection can imitate.
+func seal(fd int) error {
+	_, err := unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, unix.F_SEAL_WRITE)
+	return err
+}
+
+func isSealed(fd int) bool {
+	seals, err := unix.FcntlInt(uintptr(fd), unix.F_GET_SEALS, 0)
+	return err == nil && seals&unix.F_SEAL_WRITE != 0
 }
 
 func rawPipe() (fds [2]int, err error) {

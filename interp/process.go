@@ -45,6 +45,7 @@ type process struct {
 	umaskLock sync.RWMutex
 	umask     int
 
+	hasForked  atomic.Bool
 	stops      atomic.Int32
 	parentStop int // the stop file of the line that this process is part of, or -1
 

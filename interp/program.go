@@ -32,7 +32,7 @@ func (sh *Shell) runProgram(c *call, p program, permit *Permit) int {
 	if out := sh.fds.get(1); out != nil && out.writes {
 		out.feed.started(c.argv, sh.fds.get(0))
 	}
-	replace := sh.isRoot() && (c.replaces || c.tail && sh.proc.forked && len(sh.activeTraps()) == 0)
+	replace := sh.mayReplace(c)
 	if replace && c.replaces && !sh.proc.launching {
 		sh.lowerLevel(l.env)
 	}
@@ -57,6 +57,13 @@ func (sh *Shell) runProgram(c *call, p program, permit *Permit) int {
 		sh.leave(status)
 	}
 	return status
+}
+
+// mayReplace reports whether a program is to take the shell's place. A shell that
+// has forked stays if it is not the line's own, to pass on a stop from its forks.
+func (sh *Shell) mayReplace(c *call) bool {
+	p := sh.proc
+	return sh.isRoot() && (p.parentStop < 0 || !p.hasForked.Load()) && (c.replaces || c.tail && p.forked && len(sh.activeTraps()) == 0)
 }
 
 func (sh *Shell) survivesExec() bool {

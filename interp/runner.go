@@ -11,7 +11,7 @@ import (
 )
 
 // maxNesting bounds recursion through functions, eval and source, where bash would crash.
-const maxNesting = 9000
+const maxNesting = 4000
 
 // run has the Runner interpret a block, and returns its status.
 func (sh *Shell) run(b *block) int {
@@ -93,7 +93,9 @@ func (sh *Shell) execute(s *step) int {
 		return sh.status
 	}
 	sh.enter(s)
-	if s.tested {
+	// ! shields the commands within it only if errexit is already on.
+	tested := s.use == useTested || s.use == useNegated && sh.is(optErrexit)
+	if tested {
 		sh.tested++
 	}
 	open := len(sh.temporary)
@@ -106,12 +108,12 @@ func (sh *Shell) execute(s *step) int {
 			sh.pipeStatus = append(sh.pipeStatus[:0], status)
 		}
 		sh.attend()
-		if status != 0 && s.kind != stepCompound {
+		if status != 0 && s.kind != stepCompound && s.use == usePlain {
 			sh.line = s.line
 			sh.failed(trapped)
 		}
 	}
-	if s.tested {
+	if tested {
 		sh.tested--
 	}
 	return sh.status

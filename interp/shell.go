@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -158,9 +159,14 @@ func (sh *Shell) warn(format string, args ...any) {
 func (sh *Shell) location(label string) string {
 	name := sh.file
 	if name == "" {
-		name = sh.name
+		if name = sh.name; sh.callDepth() > 0 && !sh.proc.interactive {
+			name = sh.proc.unnamedSource()
+		}
 	}
-	if sh.line == 0 || sh.proc.interactive && sh.file == "" {
+	if sh.proc.interactive && sh.file == "" {
+		return filepath.Base(name) + ": "
+	}
+	if sh.line == 0 {
 		return name + ": "
 	}
 	return name + ": " + label + "line " + strconv.Itoa(sh.line) + ": "

@@ -30,6 +30,10 @@ type signals struct {
 	interrupted bool         // SIGINT came while they ran
 }
 
+func (s *signals) interrupting() bool {
+	return s.fatal.Load() != 0 || s.pending.Load()&(bit(unix.SIGHUP)|bit(unix.SIGINT)|bit(unix.SIGTERM)) != 0
+}
+
 func bit(sig syscall.Signal) uint64 { return 1 << (sig - 1) }
 
 // lethal lists the signals that end a shell, but not all of which would end a Go program as they should.

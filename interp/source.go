@@ -28,11 +28,19 @@ func (sh *Shell) next(r *parse.Reader) (parse.Chunk, error) {
 	return r.Next()
 }
 
-// interpret runs source line by line, so that each line can change how the next
-// is read. exhausted, if set, says when the last line has been read.
-func (sh *Shell) interpret(lines func(bool) string, firstLine int, label string, exhausted func() bool) int {
-	r := parse.Reader{Line: firstLine - 1, Source: func(continued bool) string {
-		line := lines(continued)
+// An input is source to interpret.
+type input struct {
+	lines func(continued bool) string
+	firstLine int
+	label string // for syntax errors
+	exhausted func() bool // if set, says when the last line has been read
+	stream bool // the gate is told of each complete command as a Line
+}
+
+// interpret runs source line by line, so that each line can change how the next is read.
+func (sh *Shell) interpret(in input) int {
+	r := parse.Reader{Line: in.firstLine - 1, Source: func(continued bool) string {
+		line := in.lines(continued)
 		if sh.is(optVerbose) && line != "" {
 			sh.printError(strings.TrimSuffix(line, "\n") + "\n")
 		}
@@ -46,15 +54,19 @@ func (sh *Shell) interpret(lines func(bool) string, firstLine int, label string,
 			break
 		}
 		if err != nil {
-			return sh.syntaxError(err, label)
+			return sh.syntaxError(err, in.label)
 		}
 		if len(chunk.Stmts) == 0 {
 			continue
 		}
-		if exhausted != nil && exhausted() && !r.Pending() {
+		if in.exhausted != nil && in.exhausted() && !r.Pending() {
 			sh.tail = lastCommand(chunk.Stmts)
 		}
-		status = sh.run(chunkBlock(chunk))
+		if in.stream {
+			status = sh.runLine(chunk.Text.Statements(chunk.Stmts), chunk)
+		} else {
+			status = sh.run(chunkBlock(chunk))
+		}
 		if sh.flow == flowAbandon && sh.is(optErrexit) && sh.tested == 0 {
 			sh.flow = flowExit
 		} else if sh.flow == flowAbandon && sh.level == 0 {
@@ -67,8 +79,17 @@ func (sh *Shell) interpret(lines func(bool) string, firstLine int, label string,
 	return sh.status
 }
 
+// runLine runs a chunk as a command line of its own.
+func (sh *Shell) runLine(text string, chunk parse.Chunk) int {
+	if finish, ok := sh.admitLine(Line{Text: text}); ok {
+		sh.run(chunkBlock(chunk))
+		finish()
+	}
+	return sh.status
+}
+
 func (sh *Shell) interpretText(text string, firstLine int, label string) int {
-	return sh.interpret(parse.Lines(text), firstLine, label, nil)
+	return sh.interpret(input{lines: parse.Lines(text), firstLine: firstLine, label: label})
 }
 
 func (sh *Shell) syntaxError(err error, label string) int {

@@ -19,6 +19,9 @@ type parameter struct {
 	special bool
 	quoted  bool
 
+	// In x="${a[@]:1}" an operator makes bash join the elements as if by *.
+	joinsByIFS bool
+
 	subscript   word
 	all         string // "@" or "*" in place of a subscript
 	operand     word   // or the pattern, or the offset
@@ -31,6 +34,7 @@ func (l lowerer) parameter(node *syntax.ParamExp, q quoting) *parameter {
 		p.name = node.Param.Value
 	}
 	p.bare = p.bare && p.name != "@" && p.name != "*"
+	p.joinsByIFS = q == doubleQuoted && (node.Slice != nil || node.Repl != nil || node.Excl || node.Exp != nil && !tests(node.Exp.Op))
 	p.special = isSpecial(p.name)
 	if node.Index != nil {
 		if text := parse.Arithmetic(node.Index); text == "@" || text == "*" {
@@ -100,7 +104,7 @@ func (p *parameter) expand(e *expansion) {
 		p.operate(sh, &v)
 	}
 	if v.all != "" {
-		e.addList(v.list, v.all == "*", p.quoted)
+		e.addList(v.list, v.all == "*" || p.joinsByIFS && !e.fielded, p.quoted)
 	} else {
 		e.addValue(v.text, p.quoted)
 	}

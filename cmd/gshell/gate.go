@@ -21,6 +21,7 @@ type gateOptions struct {
 	Name               string
 	Human, Interactive bool
 	Inheritance        string
+Interrupted func() bool
 }
 
 // A gate puts the shell's questions to the guard.
@@ -54,6 +55,7 @@ func newGate(o gateOptions) interp.Gate {
 	if personAtTerminal {
 		g.guard.AskWith(askOn(terminal.Open))
 	}
+	g.guard.WithdrawWhen(o.Interrupted)
 	if g.child {
 		g.guard.Join(g.inherited.line)
 		g.wrapper = integration.Rejoin(g.inherited.pass, g.guard.Session())

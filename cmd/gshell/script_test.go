@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"gshell/interp"
+
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"gshell/guard/session"
@@ -12,6 +14,10 @@ import (
 
 func TestMain(m *testing.M) {
 	if session.IsAgentName(os.Args[0]) { // a child shell, or the link that harnesses are given
+		main()
+	}
+	// The links that run and setup make lead here too.
+	if name := filepath.Base(os.Args[0]); name == "bash" || name == "sh" || interp.IsChild() {
 		main()
 	}
 	testscript.Main(m, map[string]func(){"gshell": main})

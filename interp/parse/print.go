@@ -172,8 +172,10 @@ func (p *printer) command(stmt *syntax.Stmt) {
 	case *syntax.CaseClause:
 		p.caseClause(c)
 	case *syntax.FuncDecl:
-		p.put("function ")
-		p.function(c.Name.Value, c.Body)
+		if c.Name != nil {
+			p.put("function ", c.Name.Value)
+		}
+		p.function("", c.Body)
 	case *syntax.TimeClause:
 		p.put("time ")
 		if c.PosixFormat {
