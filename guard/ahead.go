@@ -13,7 +13,7 @@ import (
 // the line does not run by half. done, which may be nil, takes the line's status.
 func (g *Guard) Begin(l *Line) (done func(status int), err error) {
 	if !l.Nested {
-		g.startLine(cmp.Or(l.Text, l.Script))
+		g.startLine(cmp.Or(l.Text, l.Script), l.Piped)
 		recorded := *l
 		if l.Typed {
 			recorded.Actor = Human

@@ -50,14 +50,19 @@ func (g *Guard) Join(mark LineMark) {
 	g.line.Store(line)
 }
 
-func (g *Guard) startLine(text string) {
+func (g *Guard) startLine(text string, piped bool) {
 	const maxText = 1000 // every child gshell is handed it
-	g.Join(LineMark{Key: strconv.FormatUint(rand.Uint64(), 36), Text: text[:min(len(text), maxText)]})
+	var mark LineMark
+	if piped && g.line.Load() != nil {
+		mark = g.Mark()
+	}
+	mark.Key, mark.Text = strconv.FormatUint(rand.Uint64(), 36), text[:min(len(text), maxText)]
+	g.Join(mark)
 }
 
 func (g *Guard) current() *lineState {
 	if g.line.Load() == nil {
-		g.startLine("")
+		g.startLine("", false)
 	}
 	return g.line.Load()
 }

@@ -26,6 +26,7 @@ type Line struct {
 	Text   string // empty for a script
 	Script string // the script's name, or "-" for a file on standard input
 	Eval   bool
+	Piped  bool // one of a stream of commands on standard input
 	State
 }
 

@@ -30,11 +30,11 @@ func (sh *Shell) next(r *parse.Reader) (parse.Chunk, error) {
 
 // An input is source to interpret.
 type input struct {
-	lines func(continued bool) string
+	lines     func(continued bool) string
 	firstLine int
-	label string // for syntax errors
+	label     string      // for syntax errors
 	exhausted func() bool // if set, says when the last line has been read
-	stream bool // the gate is told of each complete command as a Line
+	stream    bool        // the gate is told of each complete command as a Line
 }
 
 // interpret runs source line by line, so that each line can change how the next is read.
@@ -81,7 +81,7 @@ func (sh *Shell) interpret(in input) int {
 
 // runLine runs a chunk as a command line of its own.
 func (sh *Shell) runLine(text string, chunk parse.Chunk) int {
-	if finish, ok := sh.admitLine(Line{Text: text}); ok {
+	if finish, ok := sh.admitLine(Line{Text: text, Piped: !sh.proc.interactive}); ok {
 		sh.run(chunkBlock(chunk))
 		finish()
 	}

@@ -21,7 +21,7 @@ type gateOptions struct {
 	Name               string
 	Human, Interactive bool
 	Inheritance        string
-Interrupted func() bool
+	Interrupted        func() bool
 }
 
 // A gate puts the shell's questions to the guard.
@@ -91,10 +91,10 @@ func guardFor(s *session.Session) (*guard.Guard, error) {
 
 func (g *gate) Line(l *interp.Line) (func(status int), error) {
 	line := &guard.Line{
-		Text: l.Text, Script: l.Script, Nested: l.Eval || g.child, Actor: g.actor,
+		Text: l.Text, Script: l.Script, Nested: l.Eval || g.child, Piped: l.Piped, Actor: g.actor,
 		Dir: l.Dir(), Getenv: l.Variable, Defines: l.Defines, Origin: originOf(l.State),
 	}
-	if !l.Eval && !g.began.Swap(true) && g.actor == guard.Agent {
+	if !l.Eval && !l.Piped && !g.began.Swap(true) && g.actor == guard.Agent {
 		if g.wrapper = integration.Unwrap(os.Args, l.Text, g.guard.Session()); g.wrapper.Wrapped && g.wrapper.Text != "" {
 			line.Text, line.Nested = g.wrapper.Text, false
 		}

@@ -49,7 +49,7 @@ func (r *Reader) repair(err error) bool {
 		spans := slices.Clone(r.spans)
 		r.splice(from, to, with)
 		_, err := r.parse()
-		if next, _, incomplete := locate(err); err == nil || offset(next) >= from+len(with) && !incomplete {
+		if next, _, incomplete := locate(err); err == nil || !incomplete && offset(next) >= from+len(with) && offset(next)-len(with)+len(original) > failed {
 			r.masked = true
 			return true
 		}
