@@ -89,7 +89,7 @@ func TestAges(t *testing.T) {
 	time.Sleep(tick)
 	runScript(t, workspace, "mkdir earlier; echo x >earlier/a; cp src/app.py copy; mv copy src/app.py")
 	time.Sleep(tick)
-	g.startLine("")
+	g.startLine("", false)
 	g.current().act()
 	runScript(t, workspace, "mkdir fresh holder; echo x >fresh/a; mv drafts holder; git init -q fresh")
 	for line, want := range map[string]string{
