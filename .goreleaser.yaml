@@ -22,8 +22,7 @@ builds:
 
 archives:
   - files:
-      - README.md
-      - CHANGELOG.md
+      - "*.md"
       - docs/*.md
       - {src: build/man/*, dst: man, strip_parent: true}
       - {src: build/completions/*, dst: completions, strip_parent: true}
