@@ -48,6 +48,19 @@ func (g *Guard) lookAhead(l *Line) error {
 	if l.Script != "" && l.Script != "-" && !l.Nested {
 		return g.scanScript(l)
 	}
+	for _, stop := range g.certainStops(l) {
+		if g.observes(&stop.decision) {
+			continue
+		}
+		if _, err := g.settle(stop.action, &stop.decision); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// certainStops lists the stops that a line is bound to meet: from its first refusal, or else all its questions.
+func (g *Guard) certainStops(l *Line) []verdictOn {
 	if !strings.ContainsAny(l.Text, ";&|\n(`") { // one command, which is about to be judged anyway
 		return nil
 	}
@@ -70,15 +83,7 @@ func (g *Guard) lookAhead(l *Line) error {
 	if i := slices.IndexFunc(stops, func(s verdictOn) bool { return s.decision.Verdict == Deny }); i >= 0 {
 		stops = stops[i:]
 	}
-	for _, stop := range stops {
-		if g.observes(&stop.decision) {
-			continue
-		}
-		if _, err := g.settle(stop.action, &stop.decision); err != nil {
-			return err
-		}
-	}
-	return nil
+	return stops
 }
 
 // scanScript reads the script that a shell was started on, if a preset says to.

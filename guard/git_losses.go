@@ -69,9 +69,10 @@ func (j *judgement) inquire(c *scan.Command, inquire func(*gitInquiry)) (finding
 	}
 	const values = "-b -B -c -C --force-create --orphan --conflict -s --source -e --exclude --pathspec-from-file"
 	grammar := scan.Grammar{Values: values, Flags: "--force", Abbreviations: true}
-	if q.subcommand == "branch" {
+	switch q.subcommand {
+	case "branch":
 		grammar.Values = "" // its -c and -C copy
-	} else if q.subcommand == "update-ref" {
+	case "update-ref":
 		grammar.Values = "-m"
 	}
 	q.args = grammar.Parse(q.words)

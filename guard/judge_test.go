@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -234,7 +233,7 @@ func TestInnerCommands(t *testing.T) {
 }
 
 func TestLookAhead(t *testing.T) {
-	g := fixtureGuard(t, func(s *settings.Settings) { s.AutoDeny = true })
+	g := fixtureGuard(t)
 	for line, want := range map[string]string{
 		"make && git push":                            "git.push",
 		"make; cd ~ && rm -r Documents":               "files.outside",
@@ -258,9 +257,8 @@ func TestLookAhead(t *testing.T) {
 		"make; read -r HOME; rm -rf ~":                "",
 	} {
 		got := ""
-		if _, err := g.Begin(g.lineOf(line)); err != nil {
-			stop, _ := errors.AsType[*Stop](err)
-			got = stop.Decision.Rule
+		if stops := g.certainStops(g.lineOf(line)); len(stops) > 0 {
+			got = stops[0].decision.Rule
 		}
 		if got != want {
 			t.Errorf("%s: stopped by %q, want %q", line, got, want)
