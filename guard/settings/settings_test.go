@@ -69,7 +69,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestErrorsNameTheLine(t *testing.T) {
 	const rule = "[[rule]]\nid = \"a\"\ncommands = [\"a\"]\nwhy = \"a\"\n"
 	for text, want := range map[string]string{
-		"\nlvl = \"low\"":                      `:2: unknown key "lvl"`,
+		"\nlvl = \"low\"":                        `:2: unknown key "lvl"`,
 		"[undo]\n\nmax_day = 1":                  `:3: unknown key "undo.max_day"`,
 		"# a comment\nlevel = \"off\"":           `:2: level: "off" is not one of: none, low, medium, high`,
 		"level = low":                            ":1: ",
