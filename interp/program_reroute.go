@@ -12,12 +12,12 @@ import (
 // reroute changes a launch so that the commands below it still meet a gate:
 // gshell stands in for child shells, and starts what xargs and its kin would.
 func (sh *Shell) reroute(l *launch, p program, permit *Permit) error {
-	if len(sh.limits) > 0 && !(sh.proc.launching && sh.isRoot()) {
+	if len(sh.limits) > 0 && !sh.proc.launching {
 		// Limits are the process's, so a process that ends in exec has to set them.
 		l.argv, l.watcher = slices.Concat([]string{l.argv[0], innerMark, p.path}, l.argv), nil
 		return sh.throughSelf(l, permit, roleLimited)
 	}
-	if l.watcher != nil && !(isShellName(p.path) && sh.isSelf(p.path)) {
+	if l.watcher != nil && (!isShellName(p.path) || !sh.isSelf(p.path)) {
 		return nil
 	}
 	if shell, argv := sh.shellFor(p, l.argv); shell != "" {

@@ -156,13 +156,18 @@ func (sh *Shell) killedBy(sig syscall.Signal) int {
 	return sh.leave(128 + int(sig))
 }
 
+// giveWay never returns once a fatal signal has come: the signal's goroutine finishes the process.
+func (sh *Shell) giveWay() {
+	if sh.proc.signals.fatal.Load() != 0 && !sh.dying {
+		sh.park()
+		select {}
+	}
+}
+
 // attend acts on stops and signals. It runs between commands.
 func (sh *Shell) attend() {
 	p := sh.proc
-	if p.signals.fatal.Load() != 0 && !sh.dying {
-		sh.park()
-		select {} // the signal's goroutine finishes the process
-	}
+	sh.giveWay()
 	if p.stops.Load() != sh.stopsSeen {
 		sh.flow, sh.status = flowStop, StopStatus
 	}

@@ -166,6 +166,7 @@ func (sh *Shell) runTrap(name, action string) {
 
 // runExitTrap runs even after a stop. Its commands meet the gate like any other.
 func (sh *Shell) runExitTrap() {
+	sh.giveWay()
 	action := sh.traps.all[trapExit]
 	if action == "" || sh.exiting {
 		return
