@@ -14,6 +14,9 @@ type descendants struct {
 	covers sync.Map // the approval that a process and its children hold; under "", the command's
 	judged sync.Map // file tools whose arguments have been judged
 	git    gitMemory
+
+	once     sync.Once
+	timeless bool // the workspace's files have no birth time
 }
 
 // Entrust gives an approval to a process and its children, or with no id to the whole command.
@@ -66,6 +69,7 @@ func (g *Guard) DecideProgram(a *Action) error {
 // DecideFiles is Decide for a descendant's file operations. Most concern nothing
 // of value. Those pass at once, and are recorded only by an audit.
 func (g *Guard) DecideFiles(a *Action) error {
+	g.noteCreations(a.Effects)
 	matters := slices.ContainsFunc(a.Effects, g.mayMatter)
 	if !matters && !g.Auditing() {
 		return nil
@@ -93,6 +97,23 @@ func (g *Guard) DecideFiles(a *Action) error {
 	return err
 }
 
+// noteCreations tells the line's own files from older ones where the file system keeps no birth times.
+func (g *Guard) noteCreations(effects []scan.Effect) {
+	s, created := &g.descendants, &g.current().created
+	s.once.Do(func() { s.timeless = g.session.Workspace != "" && facts.Born(g.session.Workspace).IsZero() })
+	for _, e := range effects {
+		switch {
+		case !s.timeless:
+		case e.Op == scan.Append && !facts.Exists(e.Path):
+			created.Store(e.Path, true)
+		case e.Op == scan.Move:
+			if _, own := created.Load(e.Path); own && !facts.Exists(e.To) {
+				created.Store(e.To, true)
+			}
+		}
+	}
+}
+
 // byParent is who answered a question that a process above has settled.
 const byParent = "parent"
 
@@ -116,6 +137,7 @@ func (g *Guard) inherit(a *Action, d *Decision) {
 		d.Losses = Losses{}
 		allow()
 	case scan.Words("git.reset-hard git.discard git.clean git.stash-drop").Has(d.Rule) && byHookRunner(chain):
+		d.Losses.Refs = nil // the stash that it drops is its own backup
 		allow()
 	case d.Rule == "files.git-internals" && a.Effects == nil && g.editsForGit(d, chain):
 		d.Losses = Losses{}

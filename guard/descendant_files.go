@@ -214,6 +214,7 @@ func (m *meddling) destroyInGit(of target, op scan.Op) {
 	part, _, _ := strings.Cut(strings.TrimPrefix(of.path[len(repository):], "/"), "/")
 	switch {
 	case m.locked || isGitScratch(of.path) || m.g.isThrowaway(repository) || m.isOutput(filepath.Dir(repository)) || m.by.isAny(tools):
+	case (part != "objects" || strings.Contains(of.path, "/tmp_")) && !facts.Born(of.path).Before(m.g.Mark().Since):
 	case op == scan.Delete || op == scan.Move || op != Update && data.Has(part):
 		var lost toll
 		lost.count(of, of.path, old)

@@ -136,6 +136,12 @@ func (u *undoer) list() {
 }
 
 func (u *undoer) print(prefix string, items []undo.Item) {
+	named := map[undo.Text]bool{}
+	items = slices.DeleteFunc(slices.Clone(items), func(item undo.Item) bool {
+		again := named[item.Path] && item.Ref == "" && item.From == ""
+		named[item.Path] = true
+		return again
+	})
 	for i, item := range items {
 		if i == itemsShown && !u.byID {
 			fmt.Fprintf(u.out, "%sand %d more\n", prefix, len(items)-i)
