@@ -26,10 +26,10 @@ func (g *Guard) Entrust(id, cover string) {
 	}
 }
 
-// coverOf returns the approval that is nearest above a process.
-func (s *descendants) coverOf(chain []Process) string {
+// CoverOf returns the approval that is nearest above a process.
+func (g *Guard) CoverOf(chain []Process) string {
 	for _, p := range append(slices.Clip(chain), Process{}) {
-		if cover, ok := s.covers.Load(p.ID); ok {
+		if cover, ok := g.descendants.covers.Load(p.ID); ok {
 			return cover.(string)
 		}
 	}
@@ -50,7 +50,7 @@ func (g *Guard) DecideProgram(a *Action) error {
 	case confined || g.startsGitHelper(a):
 		g.record(a, &Decision{Verdict: Allow})
 	default:
-		a.Batched, a.Cover = scan.Words("xargs find bfs").Has(chain[0].Name), g.descendants.coverOf(chain)
+		a.Batched, a.Cover = scan.Words("xargs find bfs").Has(chain[0].Name), g.CoverOf(chain)
 		if strict := len(g.settings.Presets) > 0 || g.verdictFor(Medium) != Allow; strict && !a.Lineage.Human && g.inOwnScript(chain) {
 			a.Actor = Agent // presets and stricter levels judge the agent's scripts, whichever shell runs them
 		}
@@ -88,7 +88,7 @@ func (g *Guard) DecideFiles(a *Action) error {
 	if d.Verdict == Allow && d.Losses.Empty() && !g.Auditing() {
 		return nil
 	}
-	a.Argv, a.Dir, a.Cover = chain[0].Args(), a.Lineage.Dir(), g.descendants.coverOf(chain)
+	a.Argv, a.Dir, a.Cover = chain[0].Args(), a.Lineage.Dir(), g.CoverOf(chain)
 	g.inherit(a, &d)
 	done, err := g.settle(a, &d)
 	if done != nil {

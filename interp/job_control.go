@@ -114,7 +114,9 @@ func (sh *Shell) awaitForeground(j *job, modes *unix.Termios) int {
 		j.number, sh.flow = 0, flowInterrupt
 	default:
 		j.number = 0
-		sh.reportDeath(j.pid, result, j.text)
+		if sh.collectStops(); sh.flow != flowStop {
+			sh.reportDeath(j.pid, result, j.text)
+		}
 	}
 	sh.collectStops()
 	return sh.status

@@ -108,7 +108,7 @@ func (sh *Shell) launch(l *launch, c *call, replace bool, permit *Permit) (statu
 	result := sh.await(pid, standsIn || sh.forwarding)
 	if result.Signaled() && standsIn {
 		sh.proc.death = result.Signal()
-	} else if !sh.inPipeline {
+	} else if !sh.inPipeline && sh.flow != flowStop {
 		sh.reportDeath(pid, result, strings.Join(c.argv, " "))
 	}
 	return statusFrom(result), nil

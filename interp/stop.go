@@ -10,7 +10,7 @@ func (sh *Shell) stop(message string) {
 
 // announce prints a stop, unless another part of the line has been stopped since seen.
 func (p *process) announce(message string, seen int32) {
-	if !p.stops.CompareAndSwap(seen, seen+1) {
+	if !p.stops.CompareAndSwap(seen, seen+1) || message == "" {
 		return
 	}
 	message = strings.TrimSuffix(message, "\n") + "\n"

@@ -30,8 +30,7 @@ type gate struct {
 	actor     guard.Actor
 	inherited inheritance
 	child     bool // another gshell started this one, as part of its line
-
-	interactive bool
+	nested    bool // a watched program started it, as part of a line
 
 	began   atomic.Bool
 	wrapper integration.Wrapper
@@ -40,7 +39,12 @@ type gate struct {
 }
 
 func newGate(o gateOptions) interp.Gate {
-	g := &gate{inherited: parseInheritance(o.Inheritance), child: o.Inheritance != "", interactive: o.Interactive}
+	g := &gate{inherited: parseInheritance(o.Inheritance), child: o.Inheritance != ""}
+	if !g.child && !o.Interactive {
+		g.inherited = outerInheritance()
+		g.nested = g.inherited.line.Key != ""
+		g.child = g.nested
+	}
 	if g.inherited.human && !session.InsideAgent() {
 		o.Name, o.Human = "gshell", true
 	}

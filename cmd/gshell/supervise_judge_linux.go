@@ -28,7 +28,7 @@ type overseer struct {
 
 	root      supervisor.Process
 	origin    audit.Origin
-	human     bool
+	inherited inheritance
 	stopFiles []int
 	terminal  *os.File
 }
@@ -36,8 +36,7 @@ type overseer struct {
 func newOverseer(root supervisor.Process, text []byte, files []int) supervisor.Judge {
 	var b brief
 	o := &overseer{root: root, broken: json.Unmarshal(text, &b)}
-	inherited := parseInheritance(b.Inheritance)
-	o.origin, o.human, o.stopFiles = b.Origin, inherited.human, files[:b.StopFiles]
+	o.origin, o.inherited, o.stopFiles = b.Origin, parseInheritance(b.Inheritance), files[:b.StopFiles]
 	if len(files) > b.StopFiles {
 		o.terminal = os.NewFile(uintptr(files[b.StopFiles]), "terminal")
 	}
@@ -47,9 +46,9 @@ func newOverseer(root supervisor.Process, text []byte, files []int) supervisor.J
 	if o.broken != nil {
 		return o
 	}
-	o.guard.Resume(inherited.trail)
-	o.guard.Join(inherited.line)
-	o.guard.Entrust("", inherited.cover)
+	o.guard.Resume(o.inherited.trail)
+	o.guard.Join(o.inherited.line)
+	o.guard.Entrust("", o.inherited.cover)
 	if o.terminal != nil {
 		o.guard.AskWith(o.askPerson)
 	}
@@ -70,7 +69,7 @@ func (o *overseer) Call(c *supervisor.Call) error {
 	lineage := &guard.Lineage{
 		Chain: sync.OnceValue(func() []guard.Process { return processesOf(c.Chain()) }),
 		Gone:  c.Gone, Confined: c.Confined, Guarded: c.BySelf, Dir: c.Dir, Later: c.Later,
-		Program: c.Program, Human: o.human,
+		Program: c.Program, Human: o.inherited.human,
 	}
 	a := &guard.Action{Actor: guard.Descendant, Watched: true, Lineage: lineage, Origin: func() audit.Origin { return o.originOf(c) }}
 	if c.Op != supervisor.Exec {
@@ -150,6 +149,19 @@ func (o *overseer) Nested(shell *supervisor.Call, text []byte) {
 	if chain := shell.Chain(); o.broken == nil && len(chain) > 0 && json.Unmarshal(text, &b) == nil {
 		o.guard.Entrust(chain[0].String(), parseInheritance(b.Inheritance).cover)
 	}
+}
+
+// Inheritance makes a nested shell part of the line, unless a person gave that:
+// what they start may be a harness, whose shells have lines of their own.
+func (o *overseer) Inheritance(shell *supervisor.Call) []byte {
+	if o.broken != nil {
+		return nil
+	}
+	heir := inheritance{cover: o.guard.CoverOf(processesOf(shell.Chain()))}
+	if !o.inherited.human {
+		heir.line, heir.trail, heir.workspace = o.guard.Mark(), o.inherited.trail, o.inherited.workspace
+	}
+	return []byte(heir.String())
 }
 
 func (o *overseer) Report(message string) bool {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"sync"
@@ -75,10 +76,13 @@ var ownTerminal = sync.OnceValue(func() []int {
 	return []int{fd}
 })
 
-// passUp makes a stop in a shell below a watched program end the line around that program too.
+// outerInheritance is what a shell below a watched program takes from the line around it.
+func outerInheritance() inheritance { return parseInheritance(string(supervisor.Inheritance())) }
+
+// passUp makes a stop in such a shell end that line too, whose own shell then prints the message.
 func (g *gate) passUp(stop error) error {
-	if stop != nil && !g.interactive {
-		supervisor.StopOuterLine(stop.Error())
+	if stop != nil && g.nested && supervisor.StopOuterLine(stop.Error()) {
+		return errors.New("")
 	}
 	return stop
 }

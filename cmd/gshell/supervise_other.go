@@ -17,4 +17,6 @@ func (*gate) watcher(*interp.Command, *guard.Action, inheritance) (interp.Watche
 	return nil, nil
 }
 
+func outerInheritance() inheritance { return inheritance{} }
+
 func (*gate) passUp(stop error) error { return stop }

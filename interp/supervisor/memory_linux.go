@@ -3,6 +3,7 @@ package supervisor
 import (
 	"bytes"
 	"encoding/binary"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -27,6 +28,13 @@ func readMemory(thread int, address uint64, into []byte) (int, error) {
 	local := unix.Iovec{Base: &into[0]}
 	local.SetLen(len(into))
 	return unix.ProcessVMReadv(thread, []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(address), Len: len(into)}}, 0)
+}
+
+func (m *memory) write(address uint64, data []byte) error {
+	local := unix.Iovec{Base: unsafe.SliceData(data)}
+	local.SetLen(len(data))
+	_, err := unix.ProcessVMWritev(m.thread, []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(address), Len: len(data)}}, 0)
+	return err
 }
 
 // from returns the bytes from address to the end of its chunk. They are valid until the next call.

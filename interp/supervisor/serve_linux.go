@@ -17,6 +17,8 @@ import (
 type Judge interface {
 	// Call lets a call go ahead by returning nil. An error ends the command, and is its message.
 	Call(*Call) error
+	// Inheritance is what a shell that has started within the command is told.
+	Inheritance(shell *Call) []byte
 	// Nested receives the brief of a command that a shell within the tree is about to start.
 	Nested(shell *Call, brief []byte)
 	// Report hands a message to the shell that owns the command's line. It

@@ -35,7 +35,7 @@ func TestMain(m *testing.M) {
 		}
 		panic(syscall.Exec(os.Args[2], os.Args[2:], os.Environ()))
 	case "nested":
-		fmt.Println(Nested(), Available())
+		fmt.Println(Nested(), Available(), string(Inheritance()))
 		pid, _ := (&Watch{Brief: []byte("inner")}).Start("/bin/true", []string{"true"}, &syscall.ProcAttr{})
 		reap(pid)
 		StopOuterLine("from within")
@@ -88,6 +88,7 @@ func (l *logger) Call(c *Call) error {
 	return nil
 }
 
+func (l *logger) Inheritance(*Call) []byte     { return []byte("heir") }
 func (l *logger) Nested(_ *Call, brief []byte) { fmt.Fprintf(l.log, "brief %s\n", brief) }
 func (l *logger) Close()                       { fmt.Fprintln(l.log, "closed") }
 
@@ -302,7 +303,7 @@ func TestExecHasNoStrayChild(t *testing.T) {
 
 func TestNestedShellUsesTheOuterSupervisor(t *testing.T) {
 	b := newBench(t)
-	if out, _ := b.run("$SELF nested; echo went on"); !strings.HasPrefix(out, "true <nil>\n") || strings.Count(out, "went on") > 1 {
+	if out, _ := b.run("$SELF nested; echo went on"); !strings.HasPrefix(out, "true <nil> heir\n") || strings.Count(out, "went on") > 1 {
 		t.Errorf("output %q", out)
 	}
 	b.saw("brief inner")

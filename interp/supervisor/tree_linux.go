@@ -140,10 +140,7 @@ func (t *tree) answer(c *Call, n *notification) (r response) {
 		}
 	}()
 	if n.number == unix.SYS_EXECVE && n.args[0] == 0 && n.args[4] == noticeMark {
-		if t.notice(c, n.args) {
-			return response{id: n.id}
-		}
-		return refuse(n)
+		return t.notice(c, n)
 	}
 	switch err := c.decode(n); {
 	case errors.Is(err, errNothingToJudge) || harmless(err):
