@@ -103,14 +103,15 @@ func (q *gitInquiry) findTop() bool {
 	if q.top == "" {
 		return false
 	}
-	gitFolder := filepath.Join(q.top, ".git")
-	if !q.g.isThrowaway(gitFolder) {
-		return true
-	}
-	// A linked working tree may be temporary, but it shares its history with one that is not.
+	// The history may be kept apart from the working tree, by a link or by GIT_DIR.
 	const historical scan.Words = "branch stash update-ref reflog gc prune filter-branch filter-repo"
-	return historical.Has(q.subcommand) &&
-		!q.g.isThrowaway(cmp.Or(q.Line("rev-parse", "--path-format=absolute", "--git-common-dir"), gitFolder))
+	kept := filepath.Join(q.top, ".git")
+	if historical.Has(q.subcommand) {
+		kept = cmp.Or(q.Line("rev-parse", "--path-format=absolute", "--git-common-dir"), kept)
+	} else if !facts.Exists(kept) {
+		kept = q.top
+	}
+	return !q.g.isThrowaway(kept)
 }
 
 func (q *gitInquiry) finding() (finding, bool) {
