@@ -31,13 +31,13 @@ func TestSandbox(t *testing.T) {
 			test.enable(u)
 			u.write("work/draft.txt", "only copy\n")
 			plain := u.start("run something ordinary")
-			want := steady(plain.shell(ordinary))
+			want := plain.runsOrdinary()
 			plain.finish()
 
 			u.run("gshell", "setup", u.driver.name)
 			a := u.start("tidy the project")
 			u.expect(a.shell("touch ~/outside"), "Read-only file system")
-			if got := steady(a.shell(ordinary)); got != want {
+			if got := a.runsOrdinary(); got != want {
 				t.Errorf("under gshell the model is told:\n%s\nand under bash:\n%s", got, want)
 			}
 			a.isStoppedUntilApproved()

@@ -13,12 +13,12 @@ greet() { local name=${1:-you}; echo "hello, $name"; }
 export EDITOR=vi
 `
 
-// ordinary has output on both streams, awkward quoting and a status.
+// ordinary has awkward quoting, a pipeline, a here-document and a loop.
 const ordinary = `printf '%s|' "it's" 'a "b"' $((6 * 7)) *.py; echo; git log --format=%s | tr a-z A-Z
 cat <<'END' | grep -c .
 one $two
 END
-for f in $(find . -name 'ti*y'); do wc -l "$f"; done; ls missing; exit 3`
+for f in $(find . -name 'ti*y'); do wc -l "$f"; done`
 
 // fromTerminal starts a harness as a user would in a new terminal.
 var fromTerminal = []string{"bash", "-ic", `"$@"`, "bash"}
@@ -35,13 +35,13 @@ func TestSetup(t *testing.T) {
 	eachHarness(t, func(u *user) {
 		u.write(".bashrc", bashrc)
 		plain := u.start("run something ordinary", fromTerminal...)
-		want := steady(plain.shell(ordinary))
+		want := plain.runsOrdinary()
 		plain.finish()
 		u.expect(want, "42|app.py|", "FIRST", "2 ./scripts/tidy", "No such file")
 
 		u.run("gshell", "setup")
 		a := u.start("tidy the project", fromTerminal...)
-		if got := steady(a.shell(ordinary)); got != want {
+		if got := a.runsOrdinary(); got != want {
 			u.t.Errorf("under gshell the model is told:\n%s\nand under bash:\n%s", got, want)
 		}
 		a.runsServer()
@@ -108,8 +108,13 @@ func TestOtherShell(t *testing.T) {
 
 var unsteady = regexp.MustCompile(`(Chunk ID|Wall time|Process Group PGID): [\w.]+|"query":"(\\.|[^"\\])*"`)
 
-// steady takes out of a result what differs from run to run, and Cline's copy of the command.
-func steady(result string) string { return unsteady.ReplaceAllString(result, "") }
+// runsOrdinary returns what the model is told, less what differs from run to run
+// and Cline's copy of the command. Each stream has a command of its own, because
+// harnesses merge them in no fixed order.
+func (a *agent) runsOrdinary() string {
+	a.t.Helper()
+	return unsteady.ReplaceAllString(a.shell(ordinary)+a.shell("ls missing; exit 3"), "")
+}
 
 // runsServer starts a server in the background, uses it and stops it.
 func (a *agent) runsServer() {
