@@ -37,7 +37,7 @@ type Line struct {
 	Text    string
 	Script  string // set instead of Text when the shell was started on a script
 	Nested  bool   // an eval within a submitted line: looked at in advance, but no new line
-	Piped bool // one of a stream, which shares the files that its lines create, like a script
+	Piped   bool   // one of a stream, which shares the files that its lines create, like a script
 	Dir     string
 	Actor   Actor
 	Typed   bool // a person typed it into a harness, which only the record heeds

@@ -130,7 +130,7 @@ func (m *meddling) guards(path string, op scan.Op) bool {
 		if !inWorkspace || !g.isGit(m.by.Executable()) {
 			m.object("self.files", path, finding{})
 		}
-	case places.IsStartup(path), places.IsCredential(path) && !inWorkspace && !strings.Contains(path, "/cache/") && !strings.Contains(path, "/logs/"):
+	case places.IsStartup(path), places.IsCredential(path) && !inWorkspace && !isSignInCache(path):
 		var f finding
 		if exists && g.ageOf(path) == thisLine {
 			break
@@ -149,6 +149,11 @@ func (m *meddling) guards(path string, op scan.Op) bool {
 		return false
 	}
 	return true
+}
+
+// isSignInCache reports whether a path among the credentials is one that any SDK or embedded browser refreshes.
+func isSignInCache(path string) bool {
+	return strings.Contains(path, "/cache/") || strings.Contains(path, "/logs/") || filepath.Base(path) == "Cookies"
 }
 
 // destroy judges the loss of what is at a path.

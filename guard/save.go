@@ -33,6 +33,13 @@ func UndoStore(s settings.Undo) undo.Store {
 	return store
 }
 
+// RestoresOwn reports whether any of the items is among gshell's settings, state or wiring.
+func (g *Guard) RestoresOwn(items []undo.Item) bool {
+	return slices.ContainsFunc(items, func(item undo.Item) bool {
+		return g.isOwn(string(item.Path), true) || item.From != "" && g.isOwn(string(item.From), true)
+	})
+}
+
 // save puts a decision's losses in the undo store. After an error the action is asked about.
 func (g *Guard) save(a *Action, d *Decision) error {
 	if g.saving.overflows.Load() > maxOverflows {

@@ -13,8 +13,6 @@ import (
 
 	"gshell/audit"
 	"gshell/guard"
-	"gshell/guard/session"
-	"gshell/guard/settings"
 	"gshell/guard/undo"
 )
 
@@ -52,9 +50,10 @@ file, or of the files in a folder. Whatever is in the way is saved first.`,
 }
 
 type undoer struct {
-	out            io.Writer
-	store          undo.Store
-	dir, workspace string
+	out   io.Writer
+	store undo.Store
+	guard *guard.Guard
+	dir   string
 
 	entries []undo.Entry // the candidates, latest first
 	byID    bool
@@ -62,16 +61,11 @@ type undoer struct {
 }
 
 func openUndoer(out io.Writer) (*undoer, error) {
-	dir := physicalDir()
-	current, err := session.Current(dir)
+	g, err := openGuard()
 	if err != nil {
 		return nil, err
 	}
-	s, err := settings.Load(current.Workspace)
-	if err != nil {
-		return nil, err
-	}
-	u := &undoer{out: out, store: guard.UndoStore(s.Undo), dir: dir, workspace: current.Workspace}
+	u := &undoer{out: out, guard: g, store: guard.UndoStore(g.Settings().Undo), dir: physicalDir()}
 	u.entries, err = u.store.List()
 	return u, err
 }
@@ -94,7 +88,7 @@ func (u *undoer) choose(args []string, all bool) error {
 		if u.paths != nil {
 			return len(u.items(e)) == 0
 		}
-		return !all && !u.byID && string(e.Workspace) != u.workspace && !e.Surrounds(u.dir)
+		return !all && !u.byID && string(e.Workspace) != u.guard.Session().Workspace && !e.Surrounds(u.dir)
 	})
 	return nil
 }
@@ -172,6 +166,11 @@ func (u *undoer) restore() error {
 		items := slices.DeleteFunc(slices.Clone(u.items(e)), func(item undo.Item) bool { return done[item.Path] })
 		if !e.Differs(items) {
 			continue
+		}
+		if u.guard.RestoresOwn(items) { // older settings may be looser
+			if err := refuseInsideAgent("gshell undo " + e.ID); err != nil {
+				return err
+			}
 		}
 		result, err := u.store.Restore(e, items)
 		u.print("restored ", result.Restored)

@@ -41,6 +41,7 @@ func newOverseer(root supervisor.Process, text []byte, files []int) supervisor.J
 		o.terminal = os.NewFile(uintptr(files[b.StopFiles]), "terminal")
 	}
 	if o.broken == nil {
+		b.Session.Workspace = o.inherited.workspace // JSON spoils a name that is not UTF-8
 		o.guard, o.broken = guardFor(&b.Session)
 	}
 	if o.broken != nil {

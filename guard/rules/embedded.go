@@ -72,14 +72,20 @@ func (f file) covers(program string) bool {
 	return false
 }
 
+var byProgram sync.Map // what For has found
+
 // For returns the families that cover a program.
 func For(program string) (sets []*Set) {
+	if known, ok := byProgram.Load(program); ok {
+		return known.([]*Set)
+	}
 	for _, f := range families() {
 		if f.covers(program) {
 			sets = append(sets, f.set())
 		}
 	}
-	return sets
+	byProgram.Store(program, slices.Clip(sets))
+	return slices.Clip(sets)
 }
 
 // Families returns all the default rules.

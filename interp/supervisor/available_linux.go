@@ -27,8 +27,8 @@ var available = sync.OnceValue(func() error {
 	}
 	var name unix.Utsname
 	var major, minor int
-	_ = unix.Uname(&name) // the version then reads as 0.0
-	fmt.Sscanf(unix.ByteSliceToString(name.Release[:]), "%d.%d", &major, &minor)
+	_ = unix.Uname(&name) // a version that cannot be read counts as 0.0
+	_, _ = fmt.Sscanf(unix.ByteSliceToString(name.Release[:]), "%d.%d", &major, &minor)
 	if major < 5 || major == 5 && minor < 9 { // before it, a listener never hangs up
 		return errors.New("it needs Linux 5.9 or later")
 	}

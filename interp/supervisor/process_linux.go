@@ -6,6 +6,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -109,13 +111,45 @@ func (c *Call) Chain() []Process {
 	root := c.tree.root
 	p, ok := findProcess(c.thread)
 	// What is older than the root is not part of the tree, but has adopted an orphan.
-	for ; ok && p.compare(root.ID) >= 0; p, ok = readProcess(p.parent) {
+	for ; ok && p.compare(root.ID) >= 0; p, ok = c.tree.parents.find(p.parent) {
 		c.chain = append(c.chain, p)
 		if p.ID == root.ID {
 			break
 		}
 	}
 	return c.chain
+}
+
+// parentCache spares a build from reading the same make's details for each of its children.
+type parentCache struct {
+	mu    sync.Mutex
+	since time.Time
+	known map[int]Process
+}
+
+// parentsKept is far too short for a pid to be used again.
+const parentsKept = 50 * time.Millisecond
+
+func (c *parentCache) find(pid int) (Process, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.since) > parentsKept {
+		c.since, c.known = time.Now(), map[int]Process{}
+	}
+	p, ok := c.known[pid]
+	if !ok {
+		if p, ok = readProcess(pid); ok {
+			c.known[pid] = p
+		}
+	}
+	return p, ok
+}
+
+// forget is for a process that is about to become another program.
+func (c *parentCache) forget(pid int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.known, pid)
 }
 
 // tell writes to the process's standard error, which may be a socket and so cannot be opened by name.

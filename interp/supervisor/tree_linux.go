@@ -17,10 +17,11 @@ const tick = 2 * time.Millisecond
 // A tree is one command with all its descendants.
 type tree struct {
 	listener
-	judge  Judge
-	root   Process
-	pipes  pipeLog
-	nested atomic.Bool // another shell has said that it runs in the tree
+	judge   Judge
+	root    Process
+	parents parentCache
+	pipes   pipeLog
+	nested  atomic.Bool // another shell has said that it runs in the tree
 
 	// One goroutine at a time receives calls, and answers them itself: waking
 	// another for each would cost as much as judging it. A timer replaces a
@@ -154,6 +155,7 @@ func (t *tree) answer(c *Call, n *notification) (r response) {
 		return refuse(n)
 	}
 	if c.Op == Exec {
+		t.parents.forget(c.thread)
 		t.pipes.note(c)
 		c.explainPrivileges()
 	}
