@@ -120,10 +120,10 @@ func (a *agent) runsOrdinary() string {
 func (a *agent) runsServer() {
 	a.t.Helper()
 	const (
-		serve   = "socat UNIX-LISTEN:server.sock,fork 'SYSTEM:echo answer-$((6*7))'"
+		serve   = "socat UNIX-LISTEN:server.sock,fork,unlink-early 'SYSTEM:echo answer-$((6*7))'"
 		knock   = "socat -u UNIX-CONNECT:server.sock - 2>/dev/null"
 		started = "until " + knock + "; do sleep 0.1; done"
-		stopped = "while [ -e server.sock ]; do sleep 0.1; done; echo stopped-$((6*7))"
+		stopped = "while " + knock + "; do sleep 0.1; done; echo stopped-$((6*7))"
 	)
 	a.expect(a.shell(serve+" &\n"+started+"; kill $!; wait; "+stopped), "answer-42", "stopped-42")
 
