@@ -55,7 +55,7 @@ func (g *Guard) save(a *Action, d *Decision) error {
 		command = a.describe()
 	}
 	line := undo.Line{Key: current.key, Workspace: undo.Text(g.session.Workspace), Command: undo.Text(command)}
-	err := UndoStore(g.settings.Undo).Save(line, lostFiles(d), refs)
+	err := UndoStore(g.settings.Undo).Save(line, append(lostFiles(d), g.companions(d)...), refs)
 	if errors.Is(err, undo.ErrTooLarge) && a.Actor == Descendant {
 		g.saving.overflows.Add(1)
 	}
@@ -84,6 +84,28 @@ func lostFiles(d *Decision) (files []undo.File) {
 	for _, path := range d.Losses.Removed {
 		_, lives := nearest(living, path)
 		files = append(files, undo.File{Path: path, Vanishes: direct && !lives, From: sources[path]})
+	}
+	return files
+}
+
+// companions are the committed files that a command destroys by name beside its
+// losses. git could bring them back, but an undo should not stop halfway.
+func (g *Guard) companions(d *Decision) (files []undo.File) {
+	if len(d.Effects) > 10*maxNamed {
+		return nil
+	}
+	places := g.places()
+	var paths facts.Resolver
+	for _, e := range d.Effects {
+		if e.Op != scan.Delete && e.Op != scan.Overwrite && e.Op != scan.Replace {
+			continue
+		}
+		path := paths.Entry(e.Path)
+		if places.Zone(path) == facts.Workspace && !isFolder(path) && !places.IsRemade(path) &&
+			!facts.IsOutput(path[len(places.Workspace):]) && g.ageOf(path) != thisLine &&
+			!slices.Contains(d.Losses.Removed, path) && !slices.Contains(d.Losses.Changed, path) {
+			files = append(files, undo.File{Path: path, Vanishes: e.Op == scan.Delete})
+		}
 	}
 	return files
 }

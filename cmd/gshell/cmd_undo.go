@@ -138,7 +138,7 @@ func (u *undoer) print(prefix string, items []undo.Item) {
 	})
 	for i, item := range items {
 		if i == itemsShown && !u.byID {
-			fmt.Fprintf(u.out, "%sand %d more\n", prefix, len(items)-i)
+			fmt.Fprintf(u.out, "%s%d more\n", prefix, len(items)-i)
 			return
 		}
 		text := u.short(item.Path)

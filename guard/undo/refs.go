@@ -111,6 +111,20 @@ func (r *restoring) ref(item Item) error {
 	return err
 }
 
+// refillFolders has git put its own files back into the folders that the undo
+// has made again. They were never saved, and nothing is in their way.
+func (r *restoring) refillFolders() {
+	for dir := range r.folders {
+		if _, inner := r.folders[filepath.Dir(dir)]; inner {
+			continue
+		}
+		// Outside a repository these fail, and there is nothing to do.
+		if deleted, _ := git(dir, nil, "ls-files", "--deleted", "-z"); deleted != "" {
+			_, _ = git(dir, strings.NewReader(deleted), "checkout-index", "-q", "-u", "-z", "--stdin")
+		}
+	}
+}
+
 func git(repository string, stdin io.Reader, args ...string) (string, error) {
 	var stdout bytes.Buffer
 	err := runGit(repository, stdin, &stdout, args...)

@@ -73,7 +73,11 @@ func (s Store) Restore(e Entry, items []Item) (Result, error) {
 	// References go first, because moving a branch changes the files that are checked out.
 	refs := slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return item.Ref == "" })
 	files := slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return item.Ref != "" })
-	err = errors.Join(r.each(refs, r.ref), r.each(files, r.file), r.closeFolders())
+	err = errors.Join(r.each(refs, r.ref), r.each(files, r.file))
+	if len(items) == len(e.Items) {
+		r.refillFolders()
+	}
+	err = errors.Join(err, r.closeFolders())
 	if err == nil && len(items) == len(e.Items) {
 		err = appendRecords(e.dir, record{Restored: true})
 	}

@@ -317,6 +317,16 @@ echo b >b; git add b; git commit -qm second; echo old >a; git stash -q; echo new
 	}
 }
 
+func TestCommittedFilesReturnWithTheirFolder(t *testing.T) {
+	w := newWorld(t, "git init -q; mkdir -p d/e; echo a >d/e/a; echo b >b; git add .; git commit -qm first; echo new >d/new")
+	w.save("line", "rm:d/new")
+	w.sh("rm -r b d")
+	w.restore(w.line("line").ID())
+	if got := w.sh("git status --short"); got != "D b\n?? d/new" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func FuzzText(f *testing.F) {
 	f.Add("a\"\\\n\xff\u2028")
 	f.Fuzz(func(t *testing.T, name string) {
