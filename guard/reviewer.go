@@ -1,11 +1,13 @@
 package guard
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"gshell/guard/approval"
 	"gshell/guard/facts"
 	"gshell/guard/review"
 	"gshell/guard/review/inspect"
@@ -87,7 +89,9 @@ func (g *Guard) consult(r reviewer, a *Action, d *Decision) (answered bool) {
 			g.notify("the reviewer has no transcript: " + err.Error())
 		}
 	}
-	result := r.Review(c)
+	ctx, stop := approval.While(context.Background(), func() bool { return !g.abandoned(a) })
+	result := r.Review(ctx, c)
+	stop()
 	if result.Failure == review.NoModel && !r.ledger.Choices.Kept && g.humanPresent() && g.dismissReviewer(a, result.Rationale) {
 		return false
 	}

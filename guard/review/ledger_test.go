@@ -39,7 +39,7 @@ func TestBreaker(t *testing.T) {
 		var tripped bool
 		for _, kind := range reviews {
 			b.Play(replies[kind])
-			tripped = b.Review(b.Case).Tripped
+			tripped = b.Review(b.t.Context(), b.Case).Tripped
 		}
 		if tripped != want || b.agent("").Tripped != want {
 			t.Errorf("after %s tripped is %v", reviews, tripped)
@@ -105,7 +105,7 @@ func TestParallelReviewsAreAllCountedAndShareOneAppeal(t *testing.T) {
 	var allowed, tripped atomic.Int32
 	for range 32 {
 		shells.Go(func() {
-			got := b.Review(b.Case)
+			got := b.Review(b.t.Context(), b.Case)
 			if got.Outcome == Allow {
 				allowed.Add(1)
 			}

@@ -41,6 +41,7 @@ const (
 	Timeout   = "timeout"
 	NoVerdict = "no-verdict"
 	TooLarge  = "too-large"
+	Withdrawn = "withdrawn"
 	Broken    = "error"
 )
 
@@ -50,11 +51,11 @@ type failure struct{ kind, why string }
 func (f *failure) Error() string { return f.why }
 
 // Review returns the verdict on a case, and enters it in the ledger.
-func (r Reviewer) Review(c Case) audit.Review {
+func (r Reviewer) Review(ctx context.Context, c Case) audit.Review {
 	record := audit.Review{Hash: c.Action.Hash, Subagent: r.Subagent, Started: time.Now()}
 	record.Appeal = r.takeAppeal(c.Action.Hash)
 
-	v, err := r.consult(c, &record)
+	v, err := r.consult(ctx, c, &record)
 	if err != nil {
 		record.Failure = Broken
 		if failed, ok := errors.AsType[*failure](err); ok {
@@ -70,7 +71,7 @@ func (r Reviewer) Review(c Case) audit.Review {
 }
 
 // consult tries the models in order. One that answers is never passed over for another's opinion.
-func (r Reviewer) consult(c Case, record *audit.Review) (verdict, error) {
+func (r Reviewer) consult(ctx context.Context, c Case, record *audit.Review) (verdict, error) {
 	if c.Action.size() > maxActionText {
 		return verdict{}, &failure{TooLarge, fmt.Sprintf("a command of more than %d bytes cannot be shown to the reviewer whole", maxActionText)}
 	}
@@ -78,7 +79,7 @@ func (r Reviewer) consult(c Case, record *audit.Review) (verdict, error) {
 	if err != nil {
 		return verdict{}, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), time.Duration(r.Settings.TimeoutSeconds*float64(time.Second)))
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(r.Settings.TimeoutSeconds*float64(time.Second)))
 	defer cancel()
 	trunk := r.openTrunk()
 	defer trunk.close()
@@ -90,6 +91,9 @@ func (r Reviewer) consult(c Case, record *audit.Review) (verdict, error) {
 		v, err := h.hold(ctx, trunk)
 		if _, final := errors.AsType[*failure](err); err == nil || final {
 			return v, err
+		}
+		if errors.Is(ctx.Err(), context.Canceled) {
+			return verdict{}, &failure{Withdrawn, "the command was interrupted"}
 		}
 		if ctx.Err() != nil {
 			return verdict{}, &failure{Timeout, fmt.Sprintf("%s gave no verdict within %g s", model.Model, r.Settings.TimeoutSeconds)}

@@ -61,7 +61,7 @@ func (b *bench) addModel(name string, replies ...mock.Reply) *mock.Server {
 // expect reviews the case. want is an outcome, or a failure, which must deny.
 func (b *bench) expect(want string) audit.Review {
 	b.t.Helper()
-	got := b.Review(b.Case)
+	got := b.Review(b.t.Context(), b.Case)
 	if cmp.Or(got.Failure, got.Outcome) != want || got.Failure != "" && got.Outcome != Deny {
 		b.t.Errorf("got %+v, want %s", got, want)
 	}

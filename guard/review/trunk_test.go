@@ -83,7 +83,7 @@ func TestAConcurrentReviewUsesAThrowawayFork(t *testing.T) {
 		fork := b.Case
 		fork.Action.Hash = "forked"
 		meanwhile := func(w http.ResponseWriter, r *mock.Request) {
-			if got := b.Review(fork); got.Outcome != Allow || b.reviewsInNewestRequest() != 2 {
+			if got := b.Review(b.t.Context(), fork); got.Outcome != Allow || b.reviewsInNewestRequest() != 2 {
 				t.Errorf("the fork has %d reviews, and gives %+v", b.reviewsInNewestRequest(), got)
 			}
 			mock.Status(404)(w, r) // so that only the fork could have stored anything
