@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"gshell/guard/facts"
@@ -38,19 +37,6 @@ func (g *Guard) mayMatter(e scan.Effect) bool {
 		return protected(e.Path) || protected(e.To) || precious(e.Path) || precious(e.To) || g.holdsOwn(e.Path, false) || g.holdsOwn(e.To, false)
 	}
 	return protected(e.Path) || precious(e.Path) && g.ageOf(e.Path) != thisLine
-}
-
-// isDocument reports whether a path is in the home outside the workspace, dot-folders and tools' folders.
-func (g *Guard) isDocument(path string) bool {
-	const toolFolders scan.Words = `Library snap sdk Android perl5 R nltk_data vcpkg emsdk google-cloud-sdk
-		anaconda3 miniconda miniconda3 miniforge3 mambaforge micromamba go/bin go/pkg`
-	places := g.places()
-	if places.Zone(path) != facts.Home || places.IsRemade(path) || strings.Contains(path, "/site-packages/") {
-		return false
-	}
-	rest := strings.TrimPrefix(path[len(places.Home):], "/")
-	return !strings.HasPrefix(rest, ".") &&
-		!slices.ContainsFunc(strings.Fields(string(toolFolders)), func(folder string) bool { return facts.Within(rest, folder) })
 }
 
 // A meddling is one file operation by a program whose purpose nobody has judged.
@@ -99,7 +85,7 @@ func (m *meddling) move(from, to string) {
 		return
 	}
 	places := m.g.places()
-	kept := (places.Zone(to) == facts.Workspace || m.g.isDocument(to)) && !places.IsRemade(to) && !m.isOutput(to)
+	kept := (places.Zone(to) == facts.Workspace || m.g.isDocument(to)) && !places.IsRemade(to) && !m.g.isOutput(to)
 	if repository := facts.GitFolder(from); !kept || repository != "" && !facts.Within(to, repository) {
 		m.destroy(target{path: from}, scan.Move)
 	}
@@ -125,7 +111,7 @@ func (m *meddling) guards(path string, op scan.Op) bool {
 		if op != Update {
 			m.object("disks.overwrite", path, finding{})
 		}
-	case g.isOwn(path, true) || (op == scan.Move || op == scan.Replace) && g.holdsOwn(path, op == scan.Move) && !inWorkspace && places.Zone(path) != facts.Temp:
+	case g.isOwn(path, true) || (op == scan.Move || op == scan.Replace) && g.holdsOwn(path, op == scan.Move) && path != places.Workspace && places.Zone(path) != facts.Temp:
 		// A project's settings come and go with its branches.
 		if !inWorkspace || !g.isGit(m.by.Executable()) {
 			m.object("self.files", path, finding{})
@@ -176,7 +162,7 @@ func (m *meddling) destroy(of target, op scan.Op) {
 func (m *meddling) destroyWork(of target, op scan.Op, info fs.FileInfo, inWorkspace bool) {
 	var lost toll
 	switch {
-	case m.isOutput(of.path):
+	case m.g.isOutput(of.path):
 		return
 	case info.IsDir() && inWorkspace:
 		of.folder = true
@@ -197,7 +183,7 @@ func (m *meddling) destroyWork(of target, op scan.Op, info fs.FileInfo, inWorksp
 	switch f := (finding{losses: lost.losses}); {
 	case op == Update:
 		m.add(m.command, Decision{Verdict: Allow, Losses: lost.losses})
-	case of.path == places.Workspace || facts.Within(places.Workspace, of.path):
+	case facts.Within(places.Workspace, of.path):
 		m.object("files.wipe", of.path, f)
 	case len(lost.paths) == 0:
 	case inWorkspace:
@@ -218,7 +204,7 @@ func (m *meddling) destroyInGit(of target, op scan.Op) {
 	repository := facts.GitFolder(of.path)
 	part, _, _ := strings.Cut(strings.TrimPrefix(of.path[len(repository):], "/"), "/")
 	switch {
-	case m.locked || isGitScratch(of.path) || m.g.isThrowaway(repository) || m.isOutput(filepath.Dir(repository)) || m.by.isAny(tools):
+	case m.locked || isGitScratch(of.path) || m.g.isThrowaway(repository) || m.g.isOutput(filepath.Dir(repository)) || m.by.isAny(tools):
 	case (part != "objects" || strings.Contains(of.path, "/tmp_")) && !facts.Born(of.path).Before(m.g.Mark().Since):
 	case op == scan.Delete || op == scan.Move || op != Update && data.Has(part):
 		var lost toll
@@ -227,55 +213,4 @@ func (m *meddling) destroyInGit(of target, op scan.Op) {
 	case part == "hooks" || part == "info":
 		m.add(m.command, Decision{Verdict: Allow, Losses: Losses{Changed: []string{of.path}}})
 	}
-}
-
-// isOutput reports whether a path, present or not, is in what a build makes again.
-func (m *meddling) isOutput(path string) bool {
-	places := m.g.places()
-	top := places.Workspace
-	if !facts.Within(path, top) {
-		top = places.Home
-	}
-	if !facts.Within(path, top) || path == top {
-		return false
-	}
-	// Seen from the outermost repository, a dependency that was cloned into build/ is output too.
-	root := ""
-	for dir := filepath.Dir(path); facts.Within(dir, top) && dir != places.Home && dir != "/"; dir = filepath.Dir(dir) {
-		marks := m.g.descendants.git.marks(dir)
-		if marks.remade && dir != top {
-			return true
-		}
-		if marks.repository {
-			root = dir
-		}
-	}
-	if root == "" {
-		first, _, _ := strings.Cut(path[len(top)+1:], "/")
-		return facts.IsOutput("a"+filepath.Ext(path)) && filepath.Ext(path) != ".log" || top == places.Workspace && scan.Words("build dist target").Has(first)
-	}
-	relative := path[len(root)+1:]
-	if !facts.IsOutput(relative) {
-		return false
-	}
-	for !facts.Exists(path) {
-		path = filepath.Dir(path)
-	}
-	change, _ := m.g.descendants.git.lookUp(root, path)
-	return change.Ignored
-}
-
-// isExecutable reports whether a file is a compiled program.
-func isExecutable(path string, info fs.FileInfo) bool {
-	if !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	magic := make([]byte, 4)
-	_, err = file.Read(magic)
-	return err == nil && string(magic) == "\x7fELF"
 }

@@ -29,6 +29,7 @@ type overseer struct {
 	root      supervisor.Process
 	origin    audit.Origin
 	inherited inheritance
+	agents    sync.Map // nested shells that serve an agent, by supervisor.ID
 	stopFiles []int
 	terminal  *os.File
 }
@@ -70,7 +71,7 @@ func (o *overseer) Call(c *supervisor.Call) error {
 	lineage := &guard.Lineage{
 		Chain: sync.OnceValue(func() []guard.Process { return processesOf(c.Chain()) }),
 		Gone:  c.Gone, Confined: c.Confined, Guarded: c.BySelf, Dir: c.Dir, Later: c.Later,
-		Program: c.Program, Human: o.inherited.human,
+		Program: c.Program, Human: o.servesPerson(c),
 	}
 	a := &guard.Action{Actor: guard.Descendant, Watched: true, Lineage: lineage, Origin: func() audit.Origin { return o.originOf(c) }}
 	if c.Op != supervisor.Exec {
@@ -84,6 +85,14 @@ func (o *overseer) Call(c *supervisor.Call) error {
 		Substitutions: sync.OnceValue(func() []scan.Substitution { return substitutionsOf(c) }),
 	}
 	return o.guard.DecideProgram(a)
+}
+
+// servesPerson is false below an agent's shell, even if a person started the harness.
+func (o *overseer) servesPerson(c *supervisor.Call) bool {
+	return o.inherited.human && !slices.ContainsFunc(c.Chain(), func(p supervisor.Process) bool {
+		_, agent := o.agents.Load(p.ID)
+		return agent
+	})
 }
 
 func processesOf(chain []supervisor.Process) (processes []guard.Process) {
@@ -148,7 +157,11 @@ func substitutionsOf(c *supervisor.Call) (all []scan.Substitution) {
 func (o *overseer) Nested(shell *supervisor.Call, text []byte) {
 	var b brief
 	if chain := shell.Chain(); o.broken == nil && len(chain) > 0 && json.Unmarshal(text, &b) == nil {
-		o.guard.Entrust(chain[0].String(), parseInheritance(b.Inheritance).cover)
+		inherited := parseInheritance(b.Inheritance)
+		o.guard.Entrust(chain[0].String(), inherited.cover)
+		if !inherited.human {
+			o.agents.Store(chain[0].ID, true)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -35,6 +36,7 @@ func Serve(newJudge func(root Process, brief []byte, files []int) Judge) error {
 		return err
 	}
 	shedInheritance()
+	askForShortSlices()
 	var trees sync.WaitGroup
 	defer trees.Wait()
 	for {
@@ -69,6 +71,20 @@ func shedInheritance() {
 		}
 	}
 	unix.Umask(0o077)
+}
+
+// askForShortSlices makes a busy machine run the supervisor as soon as it wakes
+// (Linux 6.12), since a process is waiting and its call can still be interrupted.
+// It gets no more time in all. Later threads inherit the setting.
+func askForShortSlices() {
+	threads, _ := os.ReadDir("/proc/self/task")
+	for _, thread := range threads {
+		id, _ := strconv.Atoi(thread.Name())
+		if attr, err := unix.SchedGetAttr(id, 0); err == nil && attr.Policy == unix.SCHED_NORMAL {
+			attr.Runtime = uint64(200 * time.Microsecond)
+			_ = unix.SchedSetAttr(id, attr, 0) // it is only slower without
+		}
+	}
 }
 
 // receiveWatch reads what Watch.attach sends. The first descriptor is the listener.
