@@ -1,6 +1,9 @@
 package supervisor
 
 import (
+	"runtime"
+	"sync"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -54,16 +57,27 @@ func (l listener) receive() (n notification, ok bool) {
 	}
 }
 
-// poll at first waits without telling the Go runtime, which would wake two
-// more threads for each call of a busy build.
+// eager is held by the one goroutine that may keep a Go processor while it waits.
+var eager sync.Mutex
+
+// poll at first waits without telling the Go runtime, which would wake two more
+// threads for each call of a busy build. The runtime's signals end each try.
 func (l listener) poll() int16 {
-	fds := unix.PollFd{Fd: int32(l), Events: unix.POLLIN}
-	timeout := unix.NsecToTimespec(int64(tick))
-	if n, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&fds)), 1, uintptr(unsafe.Pointer(&timeout)), 0, 0, 0); errno == 0 && n > 0 {
-		return fds.Revents
+	const tries, patience = 4, 10 * time.Millisecond
+	if processors() > 1 && eager.TryLock() {
+		fds := unix.PollFd{Fd: int32(l), Events: unix.POLLIN}
+		for i := 0; i < tries && fds.Revents == 0; i++ {
+			timeout := unix.NsecToTimespec(int64(patience))
+			_, _, _ = unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&fds)), 1, uintptr(unsafe.Pointer(&timeout)), 0, 0, 0)
+		}
+		if eager.Unlock(); fds.Revents != 0 {
+			return fds.Revents
+		}
 	}
 	return await(int(l), unix.POLLIN, -1)
 }
+
+var processors = sync.OnceValue(func() int { return runtime.GOMAXPROCS(0) })
 
 // respond fails only if the caller has been killed.
 func (l listener) respond(r response) { _ = l.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&r)) }
