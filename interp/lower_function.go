@@ -17,7 +17,7 @@ type function struct {
 	line  int
 	attrs attributes
 
-	// A function that came from another process is parsed when it is first needed.
+	// A function that came from another process or from a listing is parsed when it is first needed.
 	body   func() *block
 	source func() string
 }
@@ -37,20 +37,23 @@ func (l lowerer) function(c *syntax.FuncDecl) func(*Shell) int {
 			sh.warn("`%s': not a valid identifier", name)
 			return 1
 		}
-		f := &function{file: sh.file, line: l.line(c.Body), body: func() *block { return body }, source: source}
-		if old := sh.functions.all[name]; old != nil {
-			if old.attrs&attrReadonly != 0 {
-				sh.warn("%s: readonly function", name)
-				return 1
-			}
-			f.attrs = old.attrs
-		}
-		if sh.is(optAllexport) {
-			f.attrs |= attrExported
-		}
-		sh.functions.own()[name] = f
-		return 0
+		return sh.defineFunction(name, &function{file: sh.file, line: l.line(c.Body), body: func() *block { return body }, source: source})
 	}
+}
+
+func (sh *Shell) defineFunction(name string, f *function) int {
+	if old := sh.functions.all[name]; old != nil {
+		f.attrs = old.attrs
+	}
+	if f.attrs&attrReadonly != 0 {
+		sh.warn("%s: readonly function", name)
+		return 1
+	}
+	if sh.is(optAllexport) {
+		f.attrs |= attrExported
+	}
+	sh.functions.own()[name] = f
+	return 0
 }
 
 // functionFromSource makes a function of the text of one compound command.
@@ -79,7 +82,7 @@ func (f *function) listing(name string) string {
 func (sh *Shell) callFunction(f *function, argv []string) int {
 	body := f.body()
 	if body == nil {
-		sh.warn("error importing function definition for `%s'", argv[0])
+		sh.warn("%s: syntax error in the function's definition", argv[0])
 		return 2
 	}
 	if most, err := strconv.Atoi(sh.getOr("FUNCNEST", "0")); err == nil && most > 0 && sh.callDepth() >= most {

@@ -34,6 +34,7 @@ type input struct {
 	firstLine int
 	label     string      // for syntax errors
 	exhausted func() bool // if set, says when the last line has been read
+	inMemory  bool        // reading ahead takes nothing from anyone
 	stream    bool        // the gate is told of each complete command as a Line
 }
 
@@ -48,6 +49,7 @@ func (sh *Shell) interpret(in input) int {
 	}}
 	status := 0
 	for sh.flow == flowOn {
+		r.Listings = in.inMemory && !sh.is(optVerbose) && !sh.is(optNoexec)
 		chunk, err := sh.next(&r)
 		if errors.Is(err, io.EOF) {
 			sh.status = status
@@ -55,6 +57,10 @@ func (sh *Shell) interpret(in input) int {
 		}
 		if err != nil {
 			return sh.syntaxError(err, in.label)
+		}
+		if l := chunk.Listing; l.Name != "" {
+			status = sh.defineFunction(l.Name, functionFromSource(l.Body, sh.file, chunk.Line+2))
+			sh.status = status
 		}
 		if len(chunk.Stmts) == 0 {
 			continue
@@ -89,7 +95,7 @@ func (sh *Shell) runLine(text string, chunk parse.Chunk) int {
 }
 
 func (sh *Shell) interpretText(text string, firstLine int, label string) int {
-	return sh.interpret(input{lines: parse.Lines(text), firstLine: firstLine, label: label})
+	return sh.interpret(input{lines: parse.Lines(text), firstLine: firstLine, label: label, inMemory: true})
 }
 
 func (sh *Shell) syntaxError(err error, label string) int {

@@ -9,6 +9,7 @@ package parse
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -24,6 +25,8 @@ type Reader struct {
 	Alias func(name string) (value string, ok bool)
 	// Extglob says whether @(…) and its kin may appear in words.
 	Extglob bool
+	// Listings lets a chunk be a Listing. The Reader may then take a line early.
+	Listings bool
 	// Line counts the lines before the next chunk.
 	Line int
 
@@ -39,9 +42,10 @@ type Reader struct {
 
 // A Chunk is the statements of one complete line.
 type Chunk struct {
-	Stmts []*syntax.Stmt
-	Text  Text
-	Line  int // add it to a node's line to get the line in the source
+	Stmts   []*syntax.Stmt
+	Listing Listing // in place of Stmts, if it has a name
+	Text    Text
+	Line    int // add it to a node's line to get the line in the source
 }
 
 // Lines is a Source that serves text.
@@ -66,6 +70,11 @@ func (r *Reader) Next() (Chunk, error) {
 			return Chunk{}, io.EOF
 		}
 	}
+	if r.Listings && r.Alias == nil {
+		if listing, ok := r.listing(); ok {
+			return r.cut(Chunk{Listing: listing}), nil
+		}
+	}
 	stmts, err := r.parse()
 	for rewrites := 0; rewrites < maxRewrites; rewrites++ {
 		if err != nil && !r.repair(err) || err == nil && !r.rewrite(stmts) {
@@ -84,11 +93,16 @@ func (r *Reader) Next() (Chunk, error) {
 			unmaskTree(stmt)
 		}
 	}
-	chunk := Chunk{stmts, Text(r.text[:r.fed]), r.Line}
+	return r.cut(Chunk{Stmts: stmts}), err
+}
+
+// cut moves the text that has been read into a chunk.
+func (r *Reader) cut(chunk Chunk) Chunk {
+	chunk.Text, chunk.Line = Text(r.text[:r.fed]), r.Line
 	r.Line += strings.Count(string(chunk.Text), "\n") - r.added
 	r.added = 0
 	r.splice(0, r.fed, "")
-	return chunk, err
+	return chunk
 }
 
 // maxRewrites bounds the work on one chunk, each rewrite of which parses it again.
@@ -151,11 +165,7 @@ func (r *Reader) parse() ([]*syntax.Stmt, error) {
 
 // splice replaces text[from:to].
 func (r *Reader) splice(from, to int, with string) {
-	if to == len(r.text) {
-		r.text = append(r.text[:from], with...)
-	} else {
-		r.text = append(r.text[:from:from], with+string(r.text[to:])...)
-	}
+	r.text = slices.Replace(r.text, from, to, []byte(with)...)
 	for i := range r.spans {
 		r.spans[i].move(from, to, len(with))
 	}

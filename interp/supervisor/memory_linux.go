@@ -40,8 +40,8 @@ func (m *memory) write(address uint64, data []byte) error {
 // from returns the bytes from address to the end of its chunk. They are valid until the next call.
 func (m *memory) from(address uint64) ([]byte, error) {
 	if address < m.start || address-m.start >= uint64(len(m.chunk)) {
-		m.start, m.chunk = address, m.buffer[:chunkSize-address%chunkSize]
-		if _, err := readMemory(m.thread, address, m.chunk); err != nil {
+		m.start, m.chunk = address-address%chunkSize, m.buffer[:]
+		if _, err := readMemory(m.thread, m.start, m.chunk); err != nil {
 			m.chunk = nil
 			return nil, err
 		}

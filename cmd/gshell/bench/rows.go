@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"gshell/audit"
+	"gshell/interp/quote"
 )
 
 func (b *bench) rows() []row {
@@ -136,12 +137,12 @@ func (b *bench) wrapper(functions int) (figures, error) {
         *) [[ -f $1 ]] && local words=$(wc -w < "$1") ;;
     esac;
 `, 3)
-	if err := write(snapshot, "unalias -a 2>/dev/null || true\n"+repeat(functions, "f%d () \n{ \n"+body+"}\n")+
+	if err := write(snapshot, "unalias -a 2>/dev/null || true\n"+repeat(functions, "eval "+quote.Always("f%d () \n{ \n"+body+"}")+" > /dev/null 2>&1\n")+
 		repeat(functions/10, "alias -- a%d='ls -l'\n")+"shopt -s expand_aliases\n"); err != nil {
 		return figures{}, err
 	}
 	return b.besideBash(job{env: []string{"CLAUDECODE=1"}, argv: []string{"-c", "source " + snapshot +
-		" 2>/dev/null || true && shopt -u extglob 2>/dev/null || true && eval 'git status' < /dev/null && pwd -P >| " + b.home + "/claude-0a1b-cwd"}})
+		" 2>/dev/null || true && shopt -u extglob 2>/dev/null || true && eval 'git status' < /dev/null && pwd -P >| " + filepath.Dir(snapshot) + "/claude-0a1b-cwd"}})
 }
 
 func (b *bench) batch(commands int) (figures, error) {
