@@ -132,6 +132,10 @@ func (b *bench) script(lines int) (figures, error) {
 
 func (b *bench) wrapper(functions int) (figures, error) {
 	snapshot := filepath.Join(b.home, ".claude/shell-snapshots/snapshot-bash-1-bench.sh")
+	cwdFile := filepath.Join(b.home, ".cache/claude-0a1b-cwd")
+	if err := write(cwdFile, ""); err != nil {
+		return figures{}, err
+	}
 	body := strings.Repeat(`    case "$1" in
         -h | --help) printf '%%s\n' "usage: ${FUNCNAME[0]} [file]" ;;
         *) [[ -f $1 ]] && local words=$(wc -w < "$1") ;;
@@ -142,7 +146,7 @@ func (b *bench) wrapper(functions int) (figures, error) {
 		return figures{}, err
 	}
 	return b.besideBash(job{env: []string{"CLAUDECODE=1"}, argv: []string{"-c", "source " + snapshot +
-		" 2>/dev/null || true && shopt -u extglob 2>/dev/null || true && eval 'git status' < /dev/null && pwd -P >| " + filepath.Dir(snapshot) + "/claude-0a1b-cwd"}})
+		" 2>/dev/null || true && shopt -u extglob 2>/dev/null || true && eval 'git status' < /dev/null && pwd -P >| " + cwdFile}})
 }
 
 func (b *bench) batch(commands int) (figures, error) {
