@@ -9,6 +9,8 @@ package glob
 import (
 	"strings"
 	"unicode/utf8"
+
+	"gshell/interp/quote"
 )
 
 // Mode changes how a pattern matches.
@@ -122,18 +124,7 @@ func (p Pattern) Literal() (string, bool) {
 
 // Escape quotes every character of s that could be part of an operator.
 func Escape(s string) string {
-	const special = `\*?[]()|@+!^-`
-	if !strings.ContainsAny(s, special) {
-		return s
-	}
-	var b strings.Builder
-	for i := range len(s) {
-		if strings.IndexByte(special, s[i]) >= 0 {
-			b.WriteByte('\\')
-		}
-		b.WriteByte(s[i])
-	}
-	return b.String()
+	return quote.Before(s, `\*?[]()|@+!^-`)
 }
 
 // Next returns the first character of s and its size. A byte that is not a
