@@ -3,9 +3,8 @@ package main
 
 import (
 	"os"
-	"path/filepath"
-	"strings"
 
+	"gshell/guard/session"
 	"gshell/integration"
 	"gshell/interp"
 )
@@ -16,8 +15,7 @@ func run(args []string) int {
 	if status, ok := runSupervisor(args); ok {
 		return status
 	}
-	name := strings.TrimPrefix(filepath.Base(args[0]), "-")
-	if name != "bash" && name != "sh" && len(args) > 1 && isSubcommand(args[1]) && !interp.IsChild() {
+	if !session.IsAgentName(args[0]) && len(args) > 1 && isSubcommand(args[1]) && !interp.IsChild() {
 		return runSubcommand(args[1:])
 	}
 	if harness, ok := integration.HookCall(args); ok && !interp.IsChild() {

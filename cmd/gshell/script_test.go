@@ -5,19 +5,14 @@ import (
 	"path/filepath"
 	"testing"
 
-	"gshell/interp"
-
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"gshell/guard/session"
+	"gshell/interp"
 )
 
 func TestMain(m *testing.M) {
-	if session.IsAgentName(os.Args[0]) { // a child shell, or the link that harnesses are given
-		main()
-	}
-	// The links that run and setup make lead here too.
-	if name := filepath.Base(os.Args[0]); name == "bash" || name == "sh" || interp.IsChild() {
+	if session.IsAgentName(os.Args[0]) || interp.IsChild() { // the link that harnesses are given, or a child shell
 		main()
 	}
 	testscript.Main(m, map[string]func(){"gshell": main})

@@ -4,6 +4,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"syscall"
@@ -179,4 +180,32 @@ func TestImport(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", bad, err, want)
 		}
 	}
+}
+
+// FuzzProjectFile gives an untrusted project any settings. They are refused with their place, or loosen nothing.
+func FuzzProjectFile(f *testing.F) {
+	for _, seed := range []string{
+		loosening, "level = \"low\"\r\npresets = [\"strict\"]", "[[rule]]\nid = 'a'\nwhy = 'a'\nrisk = 'high'\ncommands = ['a -b|--c=* ... $']",
+		"[review]\nmodels = [{api = 'openai'}]", "Level = 'high'\nALLOW = ['*']", "\"\" = 1", "[hooks]\ntools = []", "rule = [{}]",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := Load(workspaceWith(t, "", text))
+		if err != nil {
+			if !strings.Contains(err.Error(), ProjectFile+":") {
+				t.Errorf("the error names no file: %v", err)
+			}
+			return
+		}
+		want := Default()
+		if slices.Index(Levels, s.Level) <= slices.Index(Levels, want.Level) {
+			want.Level = s.Level
+		}
+		want.AutoDeny, want.Presets, want.Ask, want.Deny, want.Rules = s.AutoDeny, s.Presets, s.Ask, s.Deny, s.Rules
+		want.Sources, want.Ignored = s.Sources, s.Ignored
+		if !reflect.DeepEqual(s, want) {
+			t.Errorf("got %+v, want %+v", s, want)
+		}
+	})
 }
