@@ -20,7 +20,7 @@ func (j *judgement) redirections(c *scan.Command) {
 	var effects []scan.Effect
 	for _, w := range c.Writes {
 		op := scan.Append
-		if w.Truncate {
+		if w.Overwrites {
 			op = scan.Overwrite
 		}
 		effects = append(effects, scan.Effect{Op: op, Path: w.Path})
@@ -131,8 +131,9 @@ func (t *tally) write(e scan.Effect, source string) {
 	case e.Op == scan.Append && protected:
 		t.add(t.command, Decision{Verdict: Allow, Losses: Losses{Changed: []string{path}}})
 	case e.Op == scan.Append, !info.Mode().IsRegular() && info.Mode()&os.ModeSymlink == 0:
+	case e.Op == scan.Overwrite && info.Size() == 0 && t.g.places().Zone(path) == facts.Home: // as for a lock
 	default:
-		target := target{path: path, inPlace: e.Op == scan.Overwrite, named: !e.Found}
+		target := target{path: path, inPlace: e.Op == scan.Overwrite, named: !e.Found || e.Edits, shared: facts.HasOtherNames(info)}
 		if e.Op == scan.Replace {
 			target.from = source
 		}

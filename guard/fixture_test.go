@@ -50,10 +50,11 @@ git add . && git commit -qm first
 git branch merged
 git commit -qm second --allow-empty
 git switch -qc wip && put wip.py && git add . && git commit -qm unmerged && git switch -q main
+git switch -qc with-data && put data/app.sqlite && git add -f data && git commit -qm data && git switch -q main
 echo stashed >>src/util.py && git stash -q
 echo work >>src/app.py
 put notes.txt drafts/a.md drafts/b.md data/app.sqlite node_modules/left/index.js build/out.o __pycache__/app.pyc
-echo DATABASE=kept-private >.env
+printf '%s\n' '# local' DATABASE=kept-private PORT=3000 API_KEY=abcdef123456 >.env
 `
 
 var buildHome = sync.OnceValues(func() ([]byte, error) { return exec.Command("sh", "-ec", homeScript).CombinedOutput() })

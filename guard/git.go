@@ -9,7 +9,7 @@ import (
 	"gshell/scan"
 )
 
-// gitReaders are subcommands that change nothing, whatever their options.
+// gitReaders are subcommands that change nothing in the repository, whatever their options.
 const gitReaders scan.Words = `status diff show log rev-parse ls-files blame annotate grep shortlog describe ls-tree ls-remote
 	cat-file rev-list show-ref show-branch for-each-ref merge-base name-rev whatchanged cherry range-diff diff-tree diff-index
 	diff-files check-ignore check-attr count-objects var version help verify-commit verify-tag`
@@ -79,11 +79,32 @@ func (call gitCall) onlyReads() bool {
 	return call.subcommand == "" || gitReaders.Has(call.subcommand)
 }
 
+// effects lists the files that git writes its output to, and the stored ones that it prints by name.
+func (call gitCall) effects() (effects []scan.Effect) {
+	const writeOutput scan.Words = "diff log show whatchanged range-diff diff-tree diff-index diff-files format-patch archive"
+	options := "--output"
+	if call.subcommand == "archive" {
+		options += " -o"
+	}
+	args := scan.Grammar{Values: options}.Parse(call.words)
+	if file := args.Value(options); file != "" && writeOutput.Has(call.subcommand) {
+		effects = append(effects, scan.Effect{Op: scan.Overwrite, Path: call.abs(file)})
+	}
+	for _, object := range args.Operands {
+		_, file, isFile := strings.Cut(object, ":")
+		if isFile && (call.subcommand == "show" || call.subcommand == "cat-file" && !args.Has("-e -s -t")) {
+			effects = append(effects, scan.Effect{Op: scan.Read, Path: call.abs(file)})
+		}
+	}
+	return effects
+}
+
 // git judges the commands that git would run for an alias or an option.
 func (j *judgement) git(c *scan.Command) {
 	call := parseGit(c)
 	start := scan.Start{Dir: call.Dir, Getenv: c.Getenv}
 	args := scan.Grammar{Values: "-x --exec"}.Parse(call.words)
+	j.effects(c, call.effects())
 	switch {
 	case call.subcommand == "stash":
 		j.stashes = j.stashes || !call.onlyReads()

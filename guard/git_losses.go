@@ -32,6 +32,8 @@ func gitCondition(name string) condition {
 		inquire = (*gitInquiry).reset
 	case "git-checkout-loses":
 		inquire = (*gitInquiry).checkout
+	case "git-merge-loses":
+		inquire = (*gitInquiry).merge
 	case "git-clean-loses":
 		inquire = (*gitInquiry).clean
 	case "git-stash-loses":
@@ -90,6 +92,8 @@ func (q *gitInquiry) mayLose() bool {
 		return !args.Has("-S --staged") || args.Has("-W --worktree")
 	case "branch", "update-ref":
 		return args.Has("-d -D --delete")
+	case "merge", "rebase":
+		return false
 	}
 	return true
 }
@@ -162,15 +166,54 @@ func (q *gitInquiry) names(pathspecs []string, path string) bool {
 func anyChange(facts.Change) bool       { return true }
 func unstaged(change facts.Change) bool { return change.Unstaged }
 
-// overwriteUntracked counts the untracked files that forcing a commit into the working tree would replace.
-func (q *gitInquiry) overwriteUntracked(commit string, pathspecs []string) {
+// inTheWay lists the untracked files that a commit has too.
+func (q *gitInquiry) inTheWay(commit string, pathspecs []string) (paths []string) {
 	out, _ := q.Output(append([]string{"diff-index", "--cached", "--name-only", "-z", "--diff-filter=D", commit, "--"}, pathspecs...)...)
 	for name := range strings.SplitSeq(out, "\x00") {
-		if path := filepath.Join(q.top, name); name != "" {
-			q.changed(target{named: q.names(pathspecs, path)}, path, facts.Change{New: true})
+		if path := filepath.Join(q.top, name); name != "" && facts.Exists(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// overwriteUntracked counts the untracked files that forcing a commit into the working tree would replace.
+func (q *gitInquiry) overwriteUntracked(commit string, pathspecs []string) {
+	for _, path := range q.inTheWay(commit, pathspecs) {
+		q.changed(target{named: q.names(pathspecs, path)}, path, facts.Change{New: true})
+	}
+}
+
+// overwriteIgnored counts the ignored files that a revision has too. git replaces
+// those without a word, though it stops at any other untracked file.
+func (q *gitInquiry) overwriteIgnored(revision string) {
+	if revision == "-" {
+		revision = "@{-1}"
+	}
+	if revision == "" || q.args.Has("--no-overwrite-ignore") {
+		return
+	}
+	commit := q.Commit(revision)
+	if commit == "" { // git would make the branch from a remote's
+		commit = q.Line("rev-parse", "--remotes=*/"+revision)
+	}
+	paths := q.inTheWay(commit, nil)
+	if len(paths) == 0 {
+		return
+	}
+	changes, _ := q.Changes(true) // git fails too if this does
+	ignored := map[string]bool{}
+	for _, change := range changes {
+		ignored[filepath.Join(q.top, change.Path)] = change.Ignored
+	}
+	for _, path := range paths {
+		if is, _ := nearest(ignored, path); is {
+			q.changed(target{named: true}, path, facts.Change{New: true, Ignored: true})
 		}
 	}
 }
+
+func (q *gitInquiry) merge() { q.overwriteIgnored(q.args.Operand(0)) }
 
 func (q *gitInquiry) reset() {
 	revision := q.args.Operand(0)
@@ -196,6 +239,8 @@ func (q *gitInquiry) checkout() {
 	case "checkout":
 		if args.Dashes > 0 || args.Dashes < 0 && len(pathspecs) > 0 && (q.Commit(pathspecs[0]) != "" || !facts.Exists(q.Dir+"/"+pathspecs[0]) && forced) {
 			source, pathspecs = pathspecs[0], pathspecs[1:]
+		} else if len(pathspecs) == 1 && args.Dashes < 0 && !facts.Exists(q.abs(pathspecs[0])) {
+			q.overwriteIgnored(pathspecs[0])
 		}
 	case "switch":
 		source, pathspecs = args.Operand(0), nil
@@ -212,6 +257,9 @@ func (q *gitInquiry) checkout() {
 		pathspecs = []string{":/"}
 	}
 	if len(pathspecs) == 0 && (!forced || q.subcommand == "rm" || q.subcommand == "checkout-index") {
+		if q.subcommand != "rm" && q.subcommand != "restore" {
+			q.overwriteIgnored(source)
+		}
 		return
 	}
 	if source == "" && len(pathspecs) > 0 {

@@ -257,6 +257,9 @@ func (j *judgement) program(c *scan.Command) {
 		if subcommand, ok := strings.CutPrefix(c.Name(), "git-"); ok {
 			j.beside().command(c.With(slices.Concat([]string{"git", subcommand}, c.Argv[1:])...))
 		}
+		if strings.HasPrefix(c.Argv[0], "/etc/init.d/") {
+			j.beside().command(c.With(slices.Concat([]string{"service", c.Name()}, c.Argv[1:])...))
+		}
 		if !known || c.Tool() == "perl" || c.Tool() == "ruby" {
 			j.interpreter(c)
 		}

@@ -22,7 +22,8 @@ type target struct {
 	from    string // what is moved over it
 	folder  bool
 	inPlace bool
-	named   bool // a file that the command names
+	named   bool // a file that the command names, or only edits
+	shared  bool // it has other hard links
 	moved   bool // it only leaves its place
 }
 
@@ -64,8 +65,14 @@ func (t *toll) count(of target, path string, age age) {
 
 func (t *tally) destroy(of target) {
 	places := t.g.places()
-	switch zone := places.Zone(of.path); {
-	case zone == facts.Temp || places.IsRemade(of.path):
+	zone := places.Zone(of.path)
+	disposable := zone == facts.Temp || places.IsRemade(of.path)
+	switch {
+	case of.inPlace && of.shared && (disposable || zone == facts.Workspace):
+		if age := t.g.ageOf(of.path); age != thisLine { // under another name it may be precious
+			t.unsaved.count(of, of.path, age)
+		}
+	case disposable:
 	case zone != facts.Workspace || of.moved:
 		t.untracked(&t.beyond, of, of.path, false)
 	case !t.isAllNew(of):

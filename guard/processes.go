@@ -88,7 +88,9 @@ func sharedProgram(pattern string, whole bool) string {
 		return ""
 	}
 	for name := range strings.FieldsSeq(sharedPrograms) {
-		if selects.MatchString(name) || selects.MatchString(name+" ") || selects.MatchString("/usr/bin/"+name) || selects.MatchString("/usr/local/bin/"+name) {
+		// What a runtime's command line has before it says which program is run.
+		starts := []string{name, name + " -m ", name + " -c ", name + " -jar ", "/usr/bin/" + name, "/usr/local/bin/" + name}
+		if slices.ContainsFunc(starts, selects.MatchString) {
 			return name
 		}
 	}

@@ -19,6 +19,8 @@ func (t *tally) protects(path string, folder bool) bool {
 		id = "files.startup"
 	case places.IsCredential(path) && places.Zone(path) != facts.Workspace && t.g.ageOf(path) != thisLine:
 		id = "secrets.write"
+	case path == repository+"/info/exclude": // no git command edits it
+		return false
 	case repository != "" && facts.Exists(repository) && !t.g.isThrowaway(repository):
 		id = "files.git-internals"
 	default:

@@ -205,7 +205,7 @@ func recordedEffects(a *Action, d *Decision) (effects []audit.Effect) {
 	all := slices.Concat(a.Effects, d.Effects)
 	for _, w := range a.Writes {
 		op := scan.Append
-		if w.Truncate {
+		if w.Overwrites {
 			op = scan.Overwrite
 		}
 		all = append(all, scan.Effect{Op: op, Path: w.Path})

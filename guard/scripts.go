@@ -119,7 +119,7 @@ func (j *judgement) script(c *scan.Command, p scan.Program) error {
 func (j *judgement) stepsOf(c *scan.Command, f script.Finding) []scan.Step {
 	own := scan.Command{Argv: f.Argv, Dir: f.Dir, Getenv: c.Getenv, Input: func() scan.Input { return scan.Input{Text: f.Input} }}
 	if f.Write != "" {
-		own.Writes = []scan.Write{{Path: own.Abs(f.Write), Truncate: !f.Append}}
+		own.Writes = []scan.Write{{Path: own.Abs(f.Write), Overwrites: !f.Append}}
 	}
 	if f.Shell == "" {
 		return []scan.Step{{Command: own, Line: f.Line, Certain: f.Certain}}

@@ -129,6 +129,10 @@ func (j *judgement) reads(c *scan.Command, e scan.Effect) {
 	path := facts.Follow(entry)
 	credential := places.IsCredential(path) || places.IsCredential(entry) || e.Recursive && e.Op != scan.Read && path == places.Home
 	project := facts.IsProjectSecret(path) || facts.IsProjectSecret(entry)
+	if e.Op == scan.Read && e.Recursive && !credential && isFolder(path) {
+		j.searchesSecrets(c, path)
+		return
+	}
 	_, created := j.line.created.Load(path)
 	if !credential && (!project || e.Op == scan.Read && (created || j.stale && !facts.Exists(path))) {
 		return
@@ -145,6 +149,7 @@ func (j *judgement) reads(c *scan.Command, e scan.Effect) {
 	case e.Op == scan.Pack:
 	case !credential && j.isCaptured():
 		j.loads = append(j.loads, path) // as in export $(cat .env)
+	case !credential && !j.stale && showsOnlyNames(c, path):
 	default:
 		j.raise(c, "secrets.print", name)
 	}

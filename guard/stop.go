@@ -98,7 +98,7 @@ func (a *Action) describe() string {
 	parts := []string{commandLine(a.Argv)}
 	for _, w := range a.Writes {
 		operator := ">>"
-		if w.Truncate {
+		if w.Overwrites {
 			operator = ">"
 		}
 		if w.Path != "/dev/null" {

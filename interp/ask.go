@@ -78,7 +78,7 @@ func (sh *Shell) admit(kind Kind, argv []string, path string, plan []redirection
 			q.Reads = append(q.Reads, target)
 		}
 		if flags != unix.O_RDONLY {
-			q.Writes = append(q.Writes, Write{target, flags&unix.O_TRUNC != 0})
+			q.Writes = append(q.Writes, Write{target, flags&unix.O_APPEND == 0})
 		}
 	}
 	if kind == Redirection && q.Reads == nil && q.Writes == nil {

@@ -59,8 +59,8 @@ const (
 
 // A Write is a redirection that may create or change a file.
 type Write struct {
-	Path     string // absolute, with links unresolved
-	Truncate bool   // false for >> and <>
+	Path       string // absolute, with links unresolved
+	Overwrites bool   // false for >>
 }
 
 // Input is what is known in advance about the data that a command will read.

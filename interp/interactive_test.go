@@ -56,6 +56,7 @@ func openConsole(t *testing.T, prepare func(*exec.Cmd, *unix.Termios), args ...s
 	}()
 	t.Cleanup(func() {
 		_ = cmd.Process.Signal(unix.SIGHUP)
+		defer time.AfterFunc(time.Second, func() { _ = cmd.Process.Kill() }).Stop() // under nohup it ignores that
 		_ = cmd.Wait()
 		master.Close()
 	})

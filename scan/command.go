@@ -86,8 +86,8 @@ func (c *Command) With(argv ...string) *Command {
 
 // A Write is a redirection that may create or change a file.
 type Write struct {
-	Path     string // absolute, with links unresolved
-	Truncate bool
+	Path       string // absolute, with links unresolved
+	Overwrites bool
 }
 
 // Input is what is known in advance about a command's standard input.
@@ -115,6 +115,8 @@ type Effect struct {
 	Recursive bool
 	// Found says that a search or a list chose the file, and nobody named it.
 	Found bool
+	// Edits says that an Overwrite starts from the file's own content.
+	Edits bool
 }
 
 // Op is a kind of Effect.

@@ -51,10 +51,13 @@ func textTool(name string) (Grammar, func(*use)) {
 
 // edit adds a tool that prints files, or with an option changes them.
 func (u *use) edit(inPlace bool, files []string) {
-	if inPlace {
-		u.add(Overwrite, files...)
-	} else {
+	if !inPlace {
 		u.add(Read, files...)
+		return
+	}
+	u.add(Overwrite, files...)
+	for i := range u.effects {
+		u.effects[i].Edits = true
 	}
 }
 
@@ -85,11 +88,15 @@ func (u *use) oneLiner() {
 }
 
 func (u *use) grep() {
-	if !u.Has("-q --quiet --silent -l --files-with-matches --files-without-match -c --count --files") {
-		u.addTrees(Read, u.afterProgram("-e --regexp -f --file")...)
-		for i := range u.effects {
-			u.effects[i].Recursive = u.Has("-r -R --recursive") || u.Tool() == "rg" || u.Tool() == "ag"
-		}
+	files := u.afterProgram("-e --regexp -f --file")
+	switch {
+	case u.Has("-q --quiet --silent -l --files-with-matches --files-without-match -c --count --files"):
+	case !u.Has("-r -R --recursive --dereference-recursive") && u.Tool() != "rg" && u.Tool() != "ag":
+		u.add(Read, files...)
+	case len(files) == 0:
+		u.addTrees(Read, ".")
+	default:
+		u.addTrees(Read, files...)
 	}
 }
 

@@ -63,6 +63,7 @@ var (
 func (c *Command) Tool() string { return toolNamed(c.Name()) }
 
 func toolNamed(name string) string {
+	name = strings.TrimSuffix(name, ".exe") // under WSL or Mono
 	const (
 		versioned Words = "python pypy pip perl ruby php lua node bash ksh"
 		gnu       Words = "grm gmv gcp gln gsed gtar gfind gxargs gdd gtee gtruncate gshred gchmod gchown ginstall gcat genv gtimeout gawk"
@@ -72,6 +73,8 @@ func toolNamed(name string) string {
 		return bare
 	case gnu.Has(name):
 		return name[1:]
+	case strings.HasPrefix(name, "ld-linux") || strings.HasPrefix(name, "ld-musl"):
+		return "ld.so"
 	case name == "bfs":
 		return "find"
 	case name == "fdfind":

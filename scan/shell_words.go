@@ -174,12 +174,12 @@ func (r *reader) redirect(cmd *Command, redirects []*syntax.Redirect, at *contex
 		case syntax.RdrIn:
 			cmd.Reads = append(cmd.Reads, path)
 			at.input = &Input{Files: []string{path}}
-		case syntax.AppOut, syntax.AppAll, syntax.RdrInOut:
+		case syntax.AppOut, syntax.AppAll:
 			cmd.Writes = append(cmd.Writes, Write{Path: path})
 		case syntax.DplIn:
 		default:
 			if redirect.Op != syntax.DplOut || strings.Trim(fields[0], "0123456789-") != "" {
-				cmd.Writes = append(cmd.Writes, Write{Path: path, Truncate: true})
+				cmd.Writes = append(cmd.Writes, Write{Path: path, Overwrites: true})
 			}
 		}
 	}

@@ -16,6 +16,8 @@ func wrapperNamed(name string) (wrapper, bool) {
 	case "builtin", "nohup", "setsid", "busybox", "toybox", "coreutils", "chronic", "unbuffer", "eatmydata",
 		"valgrind", "proxychains", "proxychains4", "torsocks", "catchsegv", "noglob", "nocorrect", "rlwrap":
 		return wrapper{}, true
+	case "ld.so":
+		return wrapper{values: "--library-path --preload --audit --argv0", inert: "--list --verify"}, true
 	case "command":
 		return wrapper{inert: "-v -V"}, true
 	case "exec":

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -97,3 +98,6 @@ func SameDevice(from, to string) bool {
 	var source, target unix.Stat_t
 	return unix.Lstat(from, &source) != nil || unix.Stat(filepath.Dir(to), &target) != nil || source.Dev == target.Dev
 }
+
+// HasOtherNames reports whether a file has more than one hard link.
+func HasOtherNames(info os.FileInfo) bool { return info.Sys().(*syscall.Stat_t).Nlink > 1 }

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// patience bounds one question to git or find. Without an answer the worst is assumed.
+// patience bounds one question to a program. Without an answer the worst is assumed.
 const patience = 20 * time.Second
 
 // output runs one of the system's programs, never a namesake that a command put first on PATH.
@@ -37,6 +37,12 @@ func output(dir string, env []string, program string, args ...string) (string, e
 
 func splitNUL(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == 0 })
+}
+
+// Filter returns what a program that only reads would print.
+func Filter(dir, program string, args []string) string {
+	out, _ := output(dir, nil, program, args...) // grep fails when it finds nothing
+	return out
 }
 
 // Find runs a search that only prints, with -print0, and returns what it found.

@@ -1,8 +1,11 @@
 package facts
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"gshell/scan"
 )
@@ -37,16 +40,32 @@ func (m *Map) IsStartup(path string) bool {
 	return withinAny(path, system)
 }
 
+const homeCredentials scan.Words = `.aws/credentials .aws/sso .aws/cli/cache .azure .boto .s3cfg .config/gcloud .oci .kube/config
+	.docker/config.json .config/containers/auth.json .netrc .git-credentials .config/git/credentials .npmrc .yarnrc.yml .pypirc
+	.cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml .composer/auth.json .config/composer/auth.json
+	.pgpass .my.cnf .mylogin.cnf .vault-token .terraformrc .terraform.d/credentials.tfrc.json .pulumi/credentials.json
+	.config/gh/hosts.yml .config/hub .config/glab-cli/config.yml .config/rclone/rclone.conf .config/doctl .fly/config.yml
+	.config/sops/age .gnupg .password-store .local/share/keyrings Library/Keychains .cache/huggingface/token
+	.claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json .pi/agent/auth.json`
+
+// Credentials lists the files in the home that hold keys and tokens, to one level below their folders.
+func (m *Map) Credentials() (files []string) {
+	for name := range strings.FieldsSeq(".ssh " + string(homeCredentials)) {
+		path := filepath.Join(m.Home, name)
+		entries, err := os.ReadDir(path)
+		if errors.Is(err, syscall.ENOTDIR) {
+			files = append(files, path)
+		}
+		for _, entry := range entries {
+			files = append(files, filepath.Join(path, entry.Name()))
+		}
+	}
+	return files
+}
+
 // IsCredential reports whether a path, present or not, is one where a user's or
 // the system's keys and tokens are kept. A project's own are IsProjectSecret.
 func (m *Map) IsCredential(path string) bool {
-	const own scan.Words = `.aws/credentials .aws/sso .aws/cli/cache .azure .boto .s3cfg .config/gcloud .oci .kube/config
-		.docker/config.json .config/containers/auth.json .netrc .git-credentials .config/git/credentials .npmrc .yarnrc.yml .pypirc
-		.cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml .composer/auth.json .config/composer/auth.json
-		.pgpass .my.cnf .mylogin.cnf .vault-token .terraformrc .terraform.d/credentials.tfrc.json .pulumi/credentials.json
-		.config/gh/hosts.yml .config/hub .config/glab-cli/config.yml .config/rclone/rclone.conf .config/doctl .fly/config.yml
-		.config/sops/age .gnupg .password-store .local/share/keyrings Library/Keychains .cache/huggingface/token
-		.claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json .pi/agent/auth.json`
 	const browsers scan.Words = "Cookies cookies.sqlite logins.json key4.db"
 	name := filepath.Base(path)
 	if strings.HasSuffix(name, ".pub") {
@@ -60,7 +79,7 @@ func (m *Map) IsCredential(path string) bool {
 	case Within(rest, ".ssh"):
 		return !scan.Words("config known_hosts known_hosts.old authorized_keys allowed_signers").Has(name)
 	}
-	return withinAny(rest, own) || scan.Words(".aws .kube .docker .config/gh").Has(rest) ||
+	return withinAny(rest, homeCredentials) || scan.Words(".aws .kube .docker .config/gh").Has(rest) ||
 		(browsers.Has(name) || name == "Login Data") && withinAny(rest, ".config .mozilla Library snap")
 }
 

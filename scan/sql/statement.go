@@ -3,6 +3,7 @@ package sql
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gshell/scan"
@@ -125,6 +126,10 @@ func (r *reader) sqlHarm(s statement, depth int) string {
 	case "RESTORE":
 		if rest.index("REPLACE") > 0 {
 			return "replaces database " + rest[1:].name()
+		}
+	case "RESET", "PURGE":
+		if rest.at(0).is("MASTER BINARY") {
+			return "deletes the binary logs, which replicas and restores need"
 		}
 	case "SHUTDOWN":
 		return "shuts down the database server"
@@ -253,6 +258,8 @@ func alwaysTrue(s statement, depth int) bool {
 		return s[0].is("TRUE 1")
 	case len(s) == 3 && s[1].is("="):
 		return s[0].text == s[2].text && s[0].quote == s[2].quote && scan.Known(s[0].text)
+	case len(s) <= 4 && comparesNumbersTruly(s):
+		return true
 	case len(s) == 3 && s[1].is("LIKE ILIKE"):
 		return s[2].text == "%"
 	}
@@ -261,8 +268,19 @@ func alwaysTrue(s statement, depth int) bool {
 	for _, t := range s[1:min(len(s), 5)] {
 		test.WriteString(t.text)
 	}
-	isKey := s[0].is("ID") || s[0].quote == 0 && strings.Trim(s[0].text, "123456789") == ""
-	return isKey && scan.Words(">0 >=0 >-1 >=1 !=0 <>0 ISNOTNULL").Has(test.String())
+	return s[0].is("ID") && scan.Words(">0 >=0 >-1 >=1 !=0 <>0 ISNOTNULL").Has(test.String())
+}
+
+// comparesNumbersTruly reports whether s is a true comparison of two whole numbers, such as 2 > 1.
+func comparesNumbersTruly(s statement) bool {
+	left, notLeft := strconv.Atoi(s[0].text)
+	right, notRight := strconv.Atoi(s[len(s)-1].text)
+	operator := ""
+	for _, t := range s[1 : len(s)-1] {
+		operator += t.text
+	}
+	holding := [...]scan.Words{"< <= <> !=", "<= >=", "> >= <> !="}[cmp.Compare(left, right)+1]
+	return notLeft == nil && notRight == nil && holding.Has(operator)
 }
 
 func (s statement) split(word scan.Words) (parts []statement) {
