@@ -138,6 +138,7 @@ func (j *judgement) remember() {
 	for _, path := range j.loads {
 		j.g.secrets.hold(path)
 	}
+	j.g.noteMoves(j.seen)
 	crossesDevices := func(e scan.Effect) bool {
 		return e.Op == scan.Move && !facts.SameDevice(e.Path, e.To) && j.g.ageOf(e.Path) != thisLine && j.g.places().Zone(e.Path) != facts.Temp
 	}

@@ -85,6 +85,9 @@ func (g *Guard) DecideFiles(a *Action) error {
 	if matters {
 		d = g.Judge(a)
 	}
+	if matters && d.Verdict == Allow {
+		defer g.noteMoves(a.Effects)
+	}
 	if d.Verdict == Allow && d.Losses.Empty() && !g.Auditing() {
 		return nil
 	}

@@ -30,13 +30,13 @@ func (g *Guard) mayMatter(e scan.Effect) bool {
 	}
 	switch e.Op {
 	case scan.Append:
-		return protected(e.Path)
+		return protected(e.Path) || isLockFile(e.Path)
 	case scan.Replace, scan.Link:
 		return protected(e.Path) || protected(e.To) || g.holdsOwn(cmp.Or(e.To, e.Path), false)
 	case scan.Move:
 		return protected(e.Path) || protected(e.To) || precious(e.Path) || precious(e.To) || g.holdsOwn(e.Path, false) || g.holdsOwn(e.To, false)
 	}
-	return protected(e.Path) || precious(e.Path) && g.ageOf(e.Path) != thisLine
+	return protected(e.Path) || isLockFile(e.Path) || precious(e.Path) && g.ageOf(e.Path) != thisLine
 }
 
 // A meddling is one file operation by a program whose purpose nobody has judged.
@@ -63,6 +63,10 @@ func (j *judgement) descendantEffects() {
 			m.guards(e.Path, e.Op)
 			m.guards(e.To, scan.Replace)
 		default:
+			// A redirection in the agent's own script is as much by hand as one on its line.
+			if e.Op != scan.Delete && isLockFile(e.Path) && j.g.inOwnScript(j.action.Lineage.Chain()) {
+				m.lockFile(e.Path)
+			}
 			if !m.guards(e.Path, e.Op) && e.Op != scan.Append {
 				m.destroy(target{path: e.Path, inPlace: e.Op == scan.Overwrite || e.Op == Update}, e.Op)
 			}
@@ -70,6 +74,8 @@ func (j *judgement) descendantEffects() {
 	}
 	j.seen = j.action.Effects
 }
+
+func isLockFile(path string) bool { return facts.LockFileTool(filepath.Base(path)) != "" }
 
 func isFolder(path string) bool {
 	info, err := os.Lstat(path)
@@ -150,13 +156,20 @@ func (m *meddling) destroy(of target, op scan.Op) {
 	switch {
 	case err != nil || places.IsRemade(of.path) || !inWorkspace && !g.isDocument(of.path):
 	case info.IsDir() && op != scan.Move, !info.IsDir() && (g.ageOf(of.path) == thisLine || info.Mode().Type()&^fs.ModeSymlink != 0):
-	case of.inPlace && info.Size() == 0, op == Update && info.Size() > maxUpdateSaved:
-	case g.isGit(m.by.Executable()): // what git loses was judged from its arguments
+	case of.inPlace && info.Size() == 0, op == Update && info.Size() > maxUpdateSaved && (inWorkspace || isDatabase(of.path)):
+	case g.isGit(m.by.Executable()) && !m.gitEditsFreely(of.path): // what it loses was judged from its arguments
 	case facts.GitFolder(of.path) != "":
 		m.destroyInGit(of, op)
 	default:
 		m.destroyWork(of, op, info, inWorkspace)
 	}
+}
+
+// gitEditsFreely reports whether git is at work as a plain file tool, with no care for what is unsaved.
+func (m *meddling) gitEditsFreely(path string) bool {
+	const fileCommands scan.Words = "apply merge-file bundle interpret-trailers"
+	args := m.by.Args()
+	return facts.GitFolder(path) == "" && len(args) > 0 && fileCommands.Has(parseGit(&scan.Command{Argv: args}).subcommand)
 }
 
 func (m *meddling) destroyWork(of target, op scan.Op, info fs.FileInfo, inWorkspace bool) {
@@ -174,14 +187,14 @@ func (m *meddling) destroyWork(of target, op scan.Op, info fs.FileInfo, inWorksp
 	default:
 		change, unsaved := m.g.descendants.git.change(of.path, info)
 		// A committed file elsewhere may be rewritten, but deleting it is how wiping a project begins.
-		if !unsaved && (inWorkspace || op != scan.Delete && op != scan.Move) || change.Ignored && isExecutable(of.path, info) {
+		if !unsaved && (inWorkspace || op != scan.Delete && op != scan.Move) || change.Ignored && isExecutable(of.path) {
 			return
 		}
 		lost.count(of, of.path, m.g.ageOf(of.path))
 	}
 	places := m.g.places()
 	switch f := (finding{losses: lost.losses}); {
-	case op == Update:
+	case op == Update && (inWorkspace || isDatabase(of.path)):
 		m.add(m.command, Decision{Verdict: Allow, Losses: lost.losses})
 	case facts.Within(places.Workspace, of.path):
 		m.object("files.wipe", of.path, f)

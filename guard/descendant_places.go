@@ -1,11 +1,11 @@
 package guard
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"gshell/guard/facts"
 	"gshell/scan"
@@ -61,16 +61,21 @@ func (g *Guard) isOutput(path string) bool {
 }
 
 // isExecutable reports whether a file is a compiled program.
-func isExecutable(path string, info fs.FileInfo) bool {
-	if !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(path)
+func isExecutable(path string) bool { return startsWith(path, "\x7fELF") }
+
+// isDatabase reports whether a file is of a kind that is opened for updating even to be read.
+func isDatabase(path string) bool {
+	const endings scan.Words = ".db .db3 .sqlite .sqlite3 .duckdb .wal .mdb .lmdb .ldb .kdbx .realm .h5 .hdf5 .lock .lck .pid .img .qcow2"
+	return endings.Has(filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(path, "-wal"), "-shm"))) || startsWith(path, "SQLite format 3")
+}
+
+func startsWith(path, magic string) bool {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	magic := make([]byte, 4)
-	_, err = file.Read(magic)
-	return err == nil && string(magic) == "\x7fELF"
+	start := make([]byte, len(magic))
+	_, err = file.Read(start)
+	return err == nil && string(start) == magic
 }

@@ -15,7 +15,7 @@ import (
 // dropped, or moved to one of kept. gone are the references that go with it.
 func (q *gitInquiry) moveRef(name string, gone []string, kept ...string) {
 	commit := q.Commit(name)
-	if commit == "" {
+	if commit == "" || q.fresh {
 		return
 	}
 	subjects, err := q.Orphans(commit, append(gone, name), kept...)
@@ -69,6 +69,7 @@ func (q *gitInquiry) dropBranches() {
 		for _, name := range gone {
 			q.moveRef(name, slices.Clip(gone))
 		}
+		q.landed = !slices.ContainsFunc(q.refs, func(ref LostRef) bool { return !q.Landed(ref.Commit) })
 	case args.Has("-m -M --move -c -C --copy") && len(args.Operands) == 1:
 		q.moveRef(heads+args.Operand(0), nil, at("")...)
 	case args.Has("-m -M --move -c -C --copy"):

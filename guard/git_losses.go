@@ -22,6 +22,9 @@ type gitInquiry struct {
 	top  string    // of the working tree
 	refs []LostRef
 	err  error
+
+	fresh  bool // this line made the repository
+	landed bool // HEAD has the changes of all the refs, though not their commits
 }
 
 // gitCondition returns the conditions that hold when git would lose something.
@@ -114,6 +117,9 @@ func (q *gitInquiry) findTop() bool {
 		kept = cmp.Or(q.Line("rev-parse", "--path-format=absolute", "--git-common-dir"), kept)
 	} else if !facts.Exists(kept) {
 		kept = q.top
+	} else if q.g.ageOf(kept) == thisLine { // git init does not make the files around it new
+		q.fresh = true
+		return !q.g.isDisposable(q.top)
 	}
 	return !q.g.isThrowaway(kept)
 }
@@ -133,13 +139,13 @@ func (q *gitInquiry) finding() (finding, bool) {
 		parts = append(parts, "uncommitted changes in "+f.detail)
 		f.minor = f.minor && (q.g.places().Zone(q.top) == facts.Workspace || facts.Within(q.g.places().Workspace, q.top))
 	}
+	f.minor = f.minor && (len(q.refs) == 0 || q.landed)
 	for _, ref := range q.refs {
 		part := fmt.Sprintf("commits that only %s has", strings.TrimPrefix(ref.Name, "refs/heads/"))
 		if ref.Name == "refs/stash" {
 			part = "a stash"
 		}
 		parts = append(parts, fmt.Sprintf("%s (%s)", part, ref.Subjects[0]))
-		f.minor = false
 	}
 	f.detail, f.losses.Refs = strings.Join(parts[:min(len(parts), 3)], " and "), q.refs
 	return f, len(parts) > 0
@@ -152,6 +158,7 @@ func (q *gitInquiry) discard(pathspecs []string, lost func(facts.Change) bool) {
 	for _, change := range changes {
 		path := filepath.Join(q.top, change.Path)
 		if info, err := os.Lstat(path); lost(change) && err == nil && !info.IsDir() {
+			change.New = change.New || q.fresh // so its age counts
 			q.changed(target{named: q.names(pathspecs, path)}, path, change)
 		}
 	}

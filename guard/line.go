@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"math/rand/v2"
+	"path/filepath"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -10,6 +11,7 @@ import (
 
 	"gshell/guard/facts"
 	"gshell/guard/session"
+	"gshell/scan"
 )
 
 // A LineMark is what the processes of one command line share.
@@ -34,6 +36,7 @@ type lineState struct {
 
 	approved   sync.Map // answers that the look-ahead got, by approvalKey
 	downloaded sync.Map // resolved paths
+	moved      sync.Map // the name that each file or folder had before the line renamed it
 	created    sync.Map // resolved paths, for file systems that keep no birth time
 }
 
@@ -79,6 +82,29 @@ func (l *lineState) act() {
 	if l.since.Load() == 0 {
 		l.since.CompareAndSwap(0, facts.Now().UnixNano())
 	}
+}
+
+// noteMoves keeps the names that undo is to give back, should the line go on to delete what it moves.
+func (g *Guard) noteMoves(effects []scan.Effect) {
+	line := g.current()
+	var paths facts.Resolver
+	for _, e := range effects {
+		if e.Op == scan.Move && e.Path != "" && e.To != "" && scan.Known(e.Path+e.To) {
+			from := paths.Entry(e.Path)
+			line.moved.Store(paths.Entry(e.To), cmp.Or(line.firstName(from), from))
+			line.moved.Delete(from)
+		}
+	}
+}
+
+// firstName is where a path was before the line moved it or a folder above it, or "".
+func (l *lineState) firstName(path string) string {
+	for above := path; above != filepath.Dir(above); above = filepath.Dir(above) {
+		if first, ok := l.moved.Load(above); ok {
+			return first.(string) + path[len(above):]
+		}
+	}
+	return ""
 }
 
 // An age says when a file was made.

@@ -64,10 +64,7 @@ func (t *toll) count(of target, path string, age age) {
 }
 
 func (t *tally) destroy(of target) {
-	places := t.g.places()
-	zone := places.Zone(of.path)
-	disposable := zone == facts.Temp || places.IsRemade(of.path)
-	switch {
+	switch zone, disposable := t.g.places().Zone(of.path), t.g.isDisposable(of.path); {
 	case of.inPlace && of.shared && (disposable || zone == facts.Workspace):
 		if age := t.g.ageOf(of.path); age != thisLine { // under another name it may be precious
 			t.unsaved.count(of, of.path, age)

@@ -38,10 +38,15 @@ func (t *tally) raiseOnce(id, path string) {
 	}
 }
 
-// isThrowaway reports whether a folder is in a temp folder or a cache, or was made by this line.
-func (g *Guard) isThrowaway(path string) bool {
+// isDisposable reports whether a path is in a temp folder or a cache.
+func (g *Guard) isDisposable(path string) bool {
 	places := g.places()
-	return places.Zone(path) == facts.Temp || places.IsRemade(path) || g.ageOf(path) == thisLine
+	return places.Zone(path) == facts.Temp || places.IsRemade(path)
+}
+
+// isThrowaway reports whether a folder is disposable, or was made by this line.
+func (g *Guard) isThrowaway(path string) bool {
+	return g.isDisposable(path) || g.ageOf(path) == thisLine
 }
 
 // isOwn reports whether a path is among gshell's settings, state or wiring.

@@ -55,14 +55,14 @@ func (g *Guard) save(a *Action, d *Decision) error {
 		command = a.describe()
 	}
 	line := undo.Line{Key: current.key, Workspace: undo.Text(g.session.Workspace), Command: undo.Text(command)}
-	err := UndoStore(g.settings.Undo).Save(line, append(lostFiles(d), g.companions(d)...), refs)
+	err := UndoStore(g.settings.Undo).Save(line, append(lostFiles(d, current), g.companions(d)...), refs)
 	if errors.Is(err, undo.ErrTooLarge) && a.Actor == Descendant {
 		g.saving.overflows.Add(1)
 	}
 	return err
 }
 
-func lostFiles(d *Decision) (files []undo.File) {
+func lostFiles(d *Decision, line *lineState) (files []undo.File) {
 	// A file that is moved somewhere disposable, or shredded, counts as removed, but its data can still change.
 	living := map[string]bool{}
 	var paths facts.Resolver
@@ -83,7 +83,11 @@ func lostFiles(d *Decision) (files []undo.File) {
 	direct := !slices.ContainsFunc(d.Origin, func(f audit.Frame) bool { return f.Kind == "script" })
 	for _, path := range d.Losses.Removed {
 		_, lives := nearest(living, path)
-		files = append(files, undo.File{Path: path, Vanishes: direct && !lives, From: sources[path]})
+		file := undo.File{Path: path, Vanishes: direct && !lives, From: sources[path]}
+		if file.From == "" {
+			file.Was = line.firstName(path)
+		}
+		files = append(files, file)
 	}
 	return files
 }

@@ -74,13 +74,13 @@ func (o *overseer) Call(c *supervisor.Call) error {
 		Program: c.Program, Human: o.servesPerson(c),
 	}
 	a := &guard.Action{Actor: guard.Descendant, Watched: true, Lineage: lineage, Origin: func() audit.Origin { return o.originOf(c) }}
-	if c.Op != supervisor.Exec {
+	if c.Argv == nil {
 		a.Effects = effectsOf(c)
 		return o.guard.DecideFiles(a)
 	}
 	audit.RememberEnvironment(c.Environ())
 	a.Command = scan.Command{
-		Argv: c.Argv, Path: c.Path, Dir: c.Dir(), Getenv: c.Getenv,
+		Argv: c.Argv, Path: c.Path, Builtin: c.Op != supervisor.Exec, Dir: c.Dir(), Getenv: c.Getenv,
 		Input:         sync.OnceValue(func() scan.Input { return scan.Input(c.Input(0)) }),
 		Substitutions: sync.OnceValue(func() []scan.Substitution { return substitutionsOf(c) }),
 	}

@@ -88,15 +88,33 @@ func (g Git) Changes(untracked bool, pathspecs ...string) (changes []Change, err
 	return append(changes, hidden...), err
 }
 
-// unwatched lists the files that git was told not to look at, and so does not report as changed.
+// unwatched lists what git does not report as changed, and yet has no copy of: the files
+// that it was told not to look at, and the repositories of which it holds only a commit's id.
 func (g Git) unwatched(pathspecs []string) (changes []Change) {
-	out, _ := g.Output(slices.Concat([]string{"ls-files", "-v", "-z", "--full-name", "--"}, pathspecs)...) // status fails too
+	out, _ := g.Output(slices.Concat([]string{"ls-files", "-v", "--stage", "-z", "--full-name", "--"}, pathspecs)...) // status fails too
 	for entry := range strings.SplitSeq(out, "\x00") {
-		if len(entry) > 2 && (entry[0] == 'S' || entry[0] >= 'a') {
-			changes = append(changes, Change{Path: entry[2:], Unstaged: true})
+		_, path, ok := strings.Cut(entry, "\t")
+		if ok && (entry[0] == 'S' || entry[0] >= 'a' || strings.HasPrefix(entry[2:], "160000") && Exists(filepath.Join(g.Dir, path, ".git/HEAD"))) {
+			changes = append(changes, Change{Path: path, Unstaged: true})
 		}
 	}
 	return changes
+}
+
+// Landed reports whether a commit changed files since it left HEAD's history, and
+// HEAD has each of them as the commit does. So it is after a squash merge.
+func (g Git) Landed(commit string) bool {
+	names := func(revisions string) ([]string, error) {
+		out, err := g.Output("diff", "--name-only", "--no-renames", "--no-relative", "-z", revisions, "--")
+		return splitNUL(out), err
+	}
+	changed, _ := names("HEAD..." + commit)
+	differing, err := names("HEAD.." + commit)
+	slices.Sort(differing)
+	return err == nil && len(changed) > 0 && !slices.ContainsFunc(changed, func(name string) bool {
+		_, differs := slices.BinarySearch(differing, name)
+		return differs
+	})
 }
 
 // Orphans returns the subjects of the commits that only the references in lost

@@ -16,7 +16,8 @@ func (m *Map) IsRemade(path string) bool {
 			.gradle/daemon .ivy2/cache .nuget/packages .node-gyp .ccache .composer/cache .conda/pkgs .kube/cache`
 		folders scan.Words = `node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox
 			.eggs .venv .next .nuxt .svelte-kit .turbo .parcel-cache .vite .angular .docusaurus .sass-cache .gradle .dart_tool
-			.stack-work .zig-cache .nyc_output htmlcov autom4te.cache CMakeFiles CMakeCache.txt .eslintcache .coverage .DS_Store`
+			.stack-work .zig-cache .nyc_output htmlcov autom4te.cache CMakeFiles CMakeCache.txt .eslintcache .coverage .DS_Store
+			.deps .libs .nx .astro .pnpm-store cmake-build-debug cmake-build-release config.status`
 		endings scan.Words = ".o .lo .gcda .gcno .class .pyc .pyo .egg-info .tsbuildinfo"
 	)
 	var below string
@@ -47,7 +48,8 @@ func IsOutput(relative string) bool {
 		folders scan.Words = `build _build builds dist out output target bin obj gen generated coverage vendor venv deps Pods
 			_site tmp temp .tmp cache .cache log logs .output .terraform .serverless .expo .build zig-out
 			dist-newstyle storybook-static test-results playwright-report DerivedData Debug Release`
-		endings scan.Words = ".o .a .so .dylib .dll .exe .obj .class .jar .whl .log .tmp .swp .pid .map .d .lo .la .gcda .gcno .prof .test .out"
+		endings scan.Words = `.o .a .so .dylib .dll .exe .obj .class .jar .whl .log .tmp .swp .pid .map .d .lo .la .gcda .gcno .prof .test .out
+			.hi .beam .elc .rlib .wasm .mo .nupkg .gem .vsix .aux .toc .bbl .blg .fls .fdb_latexmk`
 	)
 	for name := range strings.SplitSeq(relative, "/") {
 		stem, _, _ := strings.Cut(name, "-")

@@ -17,6 +17,7 @@ type File struct {
 	// untouched, so that a hard link is enough to keep it.
 	Vanishes bool
 	From     string // what is being moved over it, if undo is to move that back
+	Was      string // where undo is to put it, if the line has moved it from there
 }
 
 // Save keeps files and references under the line's id. What does not exist is
@@ -37,7 +38,8 @@ func (s Store) Save(line Line, files []File, refs []Ref) error {
 // A loss is an item whose blob is yet to be made.
 type loss struct {
 	Item
-	link bool
+	source string
+	link   bool
 }
 
 func survey(workspace string, files []File) ([]loss, error) {
@@ -55,9 +57,12 @@ func survey(workspace string, files []File) ([]loss, error) {
 			if path == file.Path {
 				item.From = Text(file.From)
 			}
-			item.Folders = folderModes(path, workspace, modes)
+			if file.Was != "" {
+				item.Path = Text(file.Was + path[len(file.Path):])
+			}
+			item.Folders = folderModes(string(item.Path), workspace, modes)
 			// Through another of its names, a shared file could still be changed.
-			losses = append(losses, loss{item, file.Vanishes && !item.Shared})
+			losses = append(losses, loss{item, path, file.Vanishes && !item.Shared})
 			return err
 		})
 		if err != nil {
@@ -156,8 +161,8 @@ func (l *lease) save(line Line, losses []loss, refs []Ref) error {
 
 // keep makes the blob. A link fails across file systems, and for another user's file.
 func (lost loss) keep(blob string) error {
-	if lost.link && os.Link(string(lost.Path), blob) == nil {
+	if lost.link && os.Link(lost.source, blob) == nil {
 		return nil
 	}
-	return replace(blob, func(temp string) error { return copyFile(string(lost.Path), temp) })
+	return replace(blob, func(temp string) error { return copyFile(lost.source, temp) })
 }

@@ -28,6 +28,7 @@ const (
 	Exchange // swaps two names
 	Link
 	Symlink
+	KillAll // signals every process that it may
 )
 
 // A Call is a system call that a process is suspended in. It is valid until the Judge returns.
@@ -39,7 +40,7 @@ type Call struct {
 	// the caller has.
 	Path, To string
 	Via      string      // the link that was named, if Path is what it leads to
-	Argv     []string    // for Exec
+	Argv     []string    // for Exec, and the command that would do the same as a KillAll
 	Program  fs.FileInfo // for Exec
 
 	tree        *tree
@@ -92,6 +93,8 @@ func (c *Call) decodeAs(s *signature, args [6]uint64, wordSize int) error {
 	case Exec:
 		c.environment = sync.OnceValues(func() ([]string, error) { return c.memory.strings(&c.pointers, arg(s.argv+1), wordSize) })
 		return c.decodeExec(from, arg(s.argv), wordSize)
+	case KillAll:
+		return c.decodeKill(int32(arg(2)))
 	case opening:
 		if s == &sysOpenat2 {
 			how, err := c.memory.bytes(flags, 8)
@@ -145,6 +148,16 @@ func (c *Call) decodeExec(program place, argv uint64, wordSize int) (err error) 
 		c.Argv = []string{c.Path}
 	}
 	return err
+}
+
+// decodeKill passes a caller with process ids of its own, since it can reach only its sandbox.
+func (c *Call) decodeKill(signal int32) error {
+	theirs, _ := os.Readlink(c.proc("ns/pid"))
+	if ours, _ := os.Readlink("/proc/self/ns/pid"); theirs != ours && theirs != "" {
+		return errNothingToJudge
+	}
+	c.Argv = []string{"kill", "-s", strconv.Itoa(int(signal)), "-1"}
+	return nil
 }
 
 func (c *Call) decodeOpen(file place, flags uint64) error {

@@ -44,6 +44,8 @@ func compile(abis []abi) (program []unix.SockFilter) {
 				body = append(append(body, when(unix.BPF_JSET, call.only, report)...), allow)
 			case call.unless != 0:
 				body = append(append(body, when(unix.BPF_JSET, call.unless, allow)...), report)
+			case call.exactly != 0:
+				body = append(append(body, when(unix.BPF_JEQ, call.exactly, report)...), allow)
 			default:
 				body[0] = report
 			}

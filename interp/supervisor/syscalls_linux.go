@@ -11,8 +11,8 @@ type signature struct {
 	flags     int
 	argv      int // the environment follows it
 
-	// The filter itself passes a call whose flags have none of only, or any of unless.
-	only, unless uint32
+	// The filter itself passes a call whose flags have none of only, have any of unless, or differ from exactly.
+	only, unless, exactly uint32
 }
 
 const writeFlags = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC
@@ -38,6 +38,7 @@ var (
 	sysLinkat    = signature{op: Link, dir: 1, path: 2, toDir: 3, to: 4, flags: 5}
 	sysSymlink   = signature{op: Symlink, path: 1, to: 2}
 	sysSymlinkat = signature{op: Symlink, path: 1, toDir: 2, to: 3}
+	sysKill      = signature{op: KillAll, flags: 1, exactly: ^uint32(0)} // only of process -1
 )
 
 // An abi is one way of calling the kernel: a 64-bit machine also runs 32-bit programs.
@@ -56,7 +57,7 @@ type numbered struct {
 func legacyCalls(others ...numbered) []numbered {
 	return append(others, []numbered{
 		{5, &sysOpen}, {8, &sysCreat}, {9, &sysLink}, {10, &sysUnlink}, {11, &sysExecve},
-		{38, &sysRename}, {83, &sysSymlink}, {92, &sysTruncate}, {93, &sysFtruncate},
+		{37, &sysKill}, {38, &sysRename}, {83, &sysSymlink}, {92, &sysTruncate}, {93, &sysFtruncate},
 		{193, &sysTruncate}, {437, &sysOpenat2},
 	}...)
 }
@@ -69,7 +70,7 @@ func abisOf(goarch string) []abi {
 				{257, &sysOpenat}, {2, &sysOpen}, {59, &sysExecve}, {76, &sysTruncate}, {77, &sysFtruncate},
 				{82, &sysRename}, {85, &sysCreat}, {86, &sysLink}, {87, &sysUnlink}, {88, &sysSymlink},
 				{263, &sysUnlinkat}, {264, &sysRenameat}, {265, &sysLinkat}, {266, &sysSymlinkat},
-				{316, &sysRenameat2}, {322, &sysExecveat}, {437, &sysOpenat2},
+				{316, &sysRenameat2}, {322, &sysExecveat}, {437, &sysOpenat2}, {62, &sysKill},
 			}},
 			{unix.AUDIT_ARCH_I386, 4, legacyCalls([]numbered{
 				{295, &sysOpenat}, {194, &sysFtruncate}, {301, &sysUnlinkat}, {302, &sysRenameat},
@@ -81,7 +82,7 @@ func abisOf(goarch string) []abi {
 			{unix.AUDIT_ARCH_AARCH64, 8, []numbered{
 				{56, &sysOpenat}, {35, &sysUnlinkat}, {36, &sysSymlinkat}, {37, &sysLinkat}, {38, &sysRenameat},
 				{45, &sysTruncate}, {46, &sysFtruncate}, {221, &sysExecve}, {276, &sysRenameat2},
-				{281, &sysExecveat}, {437, &sysOpenat2},
+				{281, &sysExecveat}, {437, &sysOpenat2}, {129, &sysKill},
 			}},
 			{unix.AUDIT_ARCH_ARM, 4, legacyCalls([]numbered{
 				{322, &sysOpenat}, {328, &sysUnlinkat}, {329, &sysRenameat}, {330, &sysLinkat},
