@@ -66,6 +66,12 @@ func (sh *Shell) beFork(state fields) {
 		sh.fatal("gshell cannot run this in a process of its own: %v", err)
 		return
 	}
+	if len(stmts) == 1 {
+		switch stmts[0].Cmd.(type) {
+		case *syntax.BinaryCmd, *syntax.Block:
+			sh.proc.stays = true
+		}
+	}
 	for len(stmts) == 1 && len(stmts[0].Redirs) == 0 && !stmts[0].Negated && !stmts[0].Background {
 		inner, ok := stmts[0].Cmd.(*syntax.Subshell)
 		if !ok {

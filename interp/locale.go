@@ -15,6 +15,11 @@ func (sh *Shell) locale(category string) string {
 	return cmp.Or(sh.value("LC_ALL"), sh.value(category), sh.value("LANG"), "C")
 }
 
+func isPlainLocale(name string) bool {
+	name, _, _ = strings.Cut(name, ".")
+	return name == "C" || name == "POSIX"
+}
+
 // characters says how text divides into characters: as UTF-8, or else as bytes.
 func (sh *Shell) characters(text string) glob.Mode {
 	if isASCII(text) {
@@ -59,7 +64,7 @@ func (sh *Shell) skip(text string, n int) string {
 // is the one that glibc gives ASCII: punctuation, digits, then letters whatever
 // their case, with lower case first among equals.
 func (sh *Shell) collation() func(a, b string) int {
-	if name, _, _ := strings.Cut(sh.locale("LC_COLLATE"), "."); name == "C" || name == "POSIX" {
+	if isPlainLocale(sh.locale("LC_COLLATE")) {
 		return strings.Compare
 	}
 	key := func(r rune) rune {

@@ -21,6 +21,7 @@ type process struct {
 	script      string
 	interactive bool
 	forked      bool // this is a job or another subshell of the process shellPID
+	stays       bool // it is a list in the background, whose programs are children of $! as in bash
 	launching   bool // it only starts one command, in its own place
 	asDash      bool // it stands in for dash
 	terminal    *terminal

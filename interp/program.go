@@ -63,7 +63,7 @@ func (sh *Shell) runProgram(c *call, p program, permit *Permit) int {
 // has forked stays if it is not the line's own, to pass on a stop from its forks.
 func (sh *Shell) mayReplace(c *call) bool {
 	p := sh.proc
-	return sh.isRoot() && (p.parentStop < 0 || !p.hasForked.Load()) && (c.replaces || c.tail && p.forked && len(sh.activeTraps()) == 0)
+	return sh.isRoot() && (p.parentStop < 0 || !p.hasForked.Load()) && (c.replaces || c.tail && p.forked && !p.stays && len(sh.activeTraps()) == 0)
 }
 
 func (sh *Shell) survivesExec() bool {

@@ -24,11 +24,11 @@ const maxRepairs = 8
 
 // repair rewrites the text so that the parser gets further, if it can.
 func (r *Reader) repair(err error) bool {
-	pos, reason, _ := locate(err)
+	pos, reason, incomplete := locate(err)
 	if strings.HasPrefix(reason, "nesting is deeper") {
 		return false
 	}
-	if r.expandLeadingAlias() {
+	if r.expandLeadingAlias() || incomplete && r.closeDocument() {
 		return true
 	}
 	failed := min(offset(pos), len(r.text)-1)
@@ -80,6 +80,7 @@ func (r *Reader) mend(at int) (from, to int, with string) {
 			keep = ";"
 		}
 		return at, end + 1, "(" + opaque(string(r.text[at+1:end]), keep) + ")"
+	case bytes.HasPrefix(r.text[at:], []byte("[[ ")):
 	case c == '[' && before != "" && (isNameByte(before[len(before)-1]) || strings.ContainsAny(before[len(before)-1:], "$( \t\n")):
 		end := r.closing(at, ']')
 		if end < 0 {
