@@ -89,8 +89,9 @@ func (c *console) exchange(keys, pattern string) string {
 	}
 }
 
-// announcedSleep says when it has the terminal.
-const announcedSleep = `/bin/sh -c 'echo st""arted; exec sleep 100'`
+// announcedSleep says when it has the terminal. The last program must say so itself:
+// Linux can drop a Ctrl-Z that reaches a process with several threads during its exec.
+const announcedSleep = `/bin/sh -c 'echo st""arted >note; exec tail -f note'`
 
 func TestPromptsEditingAndHistory(t *testing.T) {
 	c := openConsole(t, asItIs)
@@ -152,7 +153,7 @@ func TestSWEReXExchange(t *testing.T) {
 		t.Errorf("got %q", seen)
 	}
 	c.exchange("\necho EXITCODESTART$?EXITCODEEND\n", "^SHELLPS1PREFIXEXITCODESTART4EXITCODEEND\r\nSHELLPS1PREFIX")
-	c.exchange(`/bin/sh -c 'trap "" INT; echo started; exec sleep 100'`+"\n", "started\r\n")
+	c.exchange(`/bin/sh -c 'trap "" INT; echo started >note; exec tail -f note'`+"\n", "started\r\n")
 	c.exchange("\x03\x03\x1a", "Stopped.*SHELLPS1PREFIX")
 	c.exchange("kill -9 %1; wait; echo gone\n", "gone\r\n.*SHELLPS1PREFIX")
 }
