@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"gshell/audit"
+	"gshell/guard/session"
 	"gshell/interp/quote"
 )
 
@@ -145,7 +146,8 @@ func (b *bench) wrapper(functions int) (figures, error) {
 		repeat(functions/10, "alias -- a%d='ls -l'\n")+"shopt -s expand_aliases\n"); err != nil {
 		return figures{}, err
 	}
-	return b.besideBash(job{env: []string{"CLAUDECODE=1"}, argv: []string{"-c", "source " + snapshot +
+	env := []string{"CLAUDECODE=1", "CLAUDE_CODE_SESSION_ID=bench", session.IDVariable + "="}
+	return b.besideBash(job{env: env, argv: []string{"-c", "source " + snapshot +
 		" 2>/dev/null || true && shopt -u extglob 2>/dev/null || true && eval 'git status' < /dev/null && pwd -P >| " + cwdFile}})
 }
 
