@@ -55,6 +55,7 @@ echo stashed >>src/util.py && git stash -q
 echo work >>src/app.py
 put notes.txt drafts/a.md drafts/b.md data/app.sqlite node_modules/left/index.js build/out.o __pycache__/app.pyc
 printf '%s\n' '# local' DATABASE=kept-private PORT=3000 API_KEY=abcdef123456 >.env
+mkdir data/site && echo TOKEN=abcdef123456 >data/site/.env
 `
 
 var buildHome = sync.OnceValues(func() ([]byte, error) { return exec.Command("sh", "-ec", homeScript).CombinedOutput() })

@@ -130,7 +130,7 @@ func (j *judgement) reads(c *scan.Command, e scan.Effect) {
 	credential := places.IsCredential(path) || places.IsCredential(entry) || e.Recursive && e.Op != scan.Read && path == places.Home
 	project := facts.IsProjectSecret(path) || facts.IsProjectSecret(entry)
 	if e.Op == scan.Read && e.Recursive && !credential && isFolder(path) {
-		j.searchesSecrets(c, path)
+		j.searchesFolder(c, path)
 		return
 	}
 	_, created := j.line.created.Load(path)
@@ -149,6 +149,8 @@ func (j *judgement) reads(c *scan.Command, e scan.Effect) {
 	case e.Op == scan.Pack:
 	case !credential && j.isCaptured():
 		j.loads = append(j.loads, path) // as in export $(cat .env)
+	case !credential && j.searchesAmongOthers(c):
+		j.searchesFiles(c, []string{entry}, func(string, string) bool { return true })
 	case !credential && !j.stale && showsOnlyNames(c, path):
 	default:
 		j.raise(c, "secrets.print", name)

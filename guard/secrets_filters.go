@@ -1,9 +1,10 @@
 package guard
 
 import (
-	"os"
+	"io/fs"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gshell/audit"
@@ -15,49 +16,70 @@ import (
 
 // A filter's arguments do not say which secrets it would print. These functions try it.
 
-// searchesSecrets judges a search through a folder by what it finds in the secret files at its top, and in the home's.
-func (j *judgement) searchesSecrets(c *scan.Command, folder string) {
+const searchers scan.Words = "grep egrep fgrep rg"
+
+// searchesFolder judges a search through a folder by what it finds in the secret files near its top, and in the home's.
+func (j *judgement) searchesFolder(c *scan.Command, folder string) {
+	const depth = 2 // as far as apps/web/.env
+	args := scan.Grammar{Values: "--exclude-dir"}.Parse(c.Argv[1:])
+	if !searchers.Has(c.Tool()) || c.Tool() == "rg" && !args.Has("--hidden -. -u --unrestricted") {
+		return
+	}
 	places := j.g.places()
 	var files []string
-	entries, _ := os.ReadDir(folder) // what cannot be listed is not searched
-	for _, entry := range entries {
-		if path := filepath.Join(folder, entry.Name()); entry.Type().IsRegular() && facts.IsProjectSecret(path) {
+	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error { // what cannot be listed is not searched
+		excluded := func(pattern string) bool { return rules.Glob(pattern, entry.Name()) }
+		switch {
+		case err != nil || path == folder:
+		case entry.Type().IsRegular() && facts.IsProjectSecret(path):
 			files = append(files, path)
+		case entry.IsDir() && (strings.Count(path[len(folder):], "/") > depth || entry.Name()[0] == '.' || places.IsRemade(path) ||
+			slices.ContainsFunc(args.Values("--exclude-dir"), excluded)):
+			return fs.SkipDir
 		}
-	}
+		return nil
+	})
 	if facts.Within(places.Home, folder) {
 		files = append(files, places.Credentials()...)
 	}
+	if c.Tool() == "rg" && len(files) > 0 { // it would search a named file whatever its filters say
+		c, files = c.With(slices.Insert(slices.Clone(c.Argv), 1, "--max-depth="+strconv.Itoa(depth+1))...), []string{folder}
+	}
+	j.searchesFiles(c, files, func(path, line string) bool {
+		return places.IsCredential(path) || facts.IsProjectSecret(path) && audit.Mask(line) != line
+	})
+}
+
+// searchesAmongOthers reports whether a search has been given a file along with others, and so is not aimed at it.
+func (j *judgement) searchesAmongOthers(c *scan.Command) bool {
+	effects, _ := c.Effects()
+	other := func(e scan.Effect) bool { return !facts.IsProjectSecret(e.Path) }
+	return searchers.Has(c.Tool()) && (j.batched || slices.ContainsFunc(effects, other))
+}
+
+// searchesFiles judges a search by what it finds in these files.
+func (j *judgement) searchesFiles(c *scan.Command, files []string, secret func(path, line string) bool) {
 	if len(files) == 0 || j.stale || j.isCaptured() {
 		return
 	}
-	for line := range strings.Lines(search(c, folder, files)) {
-		name, text, _ := strings.Cut(line, "\x00")
-		path := facts.Resolve(c.Abs(name))
-		if places.IsCredential(path) || facts.IsProjectSecret(path) && audit.Mask(text) != text {
+	// Its own files are the last of its words that name them: the pattern may look like one.
+	words := slices.Clone(c.Argv[1:])
+	effects, _ := c.Effects()
+	for i := len(words) - 1; i >= 0 && len(effects) > 0; i-- {
+		if last := len(effects) - 1; effects[last].Path == c.Abs(words[i]) && words[i] != "" {
+			words, effects = slices.Delete(words, i, i+1), effects[:last]
+		}
+	}
+	end := slices.Index(append(slices.Clip(words), "--"), "--")
+	shown := try(c, slices.Concat(words[:end], []string{"--with-filename", "--null", "--color=never"}, words[end:], files)...)
+	for line := range strings.Lines(shown) {
+		if path, text, _ := strings.Cut(line, "\x00"); secret(path, text) {
 			rule := *rules.ByID("secrets.print")
 			rule.Instead = "Leave that file out of the search, or only list the files that match with -l."
 			j.raiseRule(c, &rule, finding{detail: j.g.shortPath(path)})
 			return
 		}
 	}
-}
-
-// search returns what grep or rg would print of some files in a folder, each line after its file's name and a NUL.
-func search(c *scan.Command, folder string, files []string) string {
-	words := c.Argv[1:]
-	end := slices.Index(append(slices.Clip(words), "--"), "--")
-	with := func(options string, operands ...string) string {
-		return try(c, slices.Concat(words[:end], strings.Fields(options), words[end:], operands)...)
-	}
-	args := scan.Grammar{}.Parse(words)
-	switch {
-	case scan.Words("grep egrep fgrep").Has(c.Tool()):
-		return with("--directories=skip --devices=skip --with-filename --null --color=never", files...)
-	case c.Tool() == "rg" && args.Has("--hidden -. -u --unrestricted"):
-		return with("--max-depth=1 --with-filename --no-heading --null --color=never", folder)
-	}
-	return ""
 }
 
 // showsOnlyNames reports whether a filter prints the names in a file of NAME=value lines, and none of the values.
