@@ -72,6 +72,29 @@ func TestRiskFollowsWhatIsLost(t *testing.T) {
 	})
 }
 
+func TestPackageScripts(t *testing.T) {
+	workspace := copyOfFixture(t, `echo 'DROP TABLE users;' | gzip >dump.sql.gz; cat >package.json <<'END'
+{"scripts": {"clean": "rimraf build", "nuke": "rm -rf $OUT/", "release": "npm run clean && npm run send", "send": "npm publish",
+	"pretest": "git reset --hard", "test": "true", "remove": "rm -rf", "maybe": "if test -d x; then git push; fi", "loop": "npm run loop",
+	"enter": "cd src", "postenter": "rm -rf drafts"}}
+END`)
+	wantOutcomes(t, guardIn(t, workspace), map[string]string{
+		"npm run clean":                 "allow",
+		"npm run maybe":                 "allow",
+		"npm run missing":               "allow",
+		"npm release":                   "allow",
+		"npm -w other test":             "allow",
+		"bun test":                      "allow",
+		"npm run nuke":                  "deny files.wipe",
+		"yarn release":                  "deny publish.package",
+		"cd src && npm test":            "ask git.reset-hard",
+		"npm run remove -- drafts":      "ask files.unsaved",
+		"pnpm run enter":                "ask files.unsaved",
+		"npm run loop":                  "ask shell.too-deep",
+		"gunzip -c dump.sql.gz | mysql": "ask databases.statement",
+	})
+}
+
 func TestLosses(t *testing.T) {
 	g := fixtureGuard(t)
 	at := func(names ...string) (paths []string) {

@@ -248,6 +248,7 @@ func (j *judgement) program(c *scan.Command) {
 		j.noteDownloads(c, effects)
 	}
 	j.secretsOf(c, known)
+	j.packageScript(c)
 	switch c.Tool() {
 	case "find":
 		j.find(c)

@@ -25,6 +25,19 @@ func (j *judgement) launch(c *scan.Command, launch scan.Launch) {
 	}
 }
 
+// packageScript reads a script in package.json where no supervisor will see it run.
+func (j *judgement) packageScript(c *scan.Command) {
+	if j.action.Watched || j.remote || j.stale {
+		return
+	}
+	texts, dir := c.PackageScripts()
+	for _, text := range texts {
+		in := j.beside()
+		in.byTool = true
+		in.shellFile(j.g.shortPath(dir+"/package.json"), text, scan.Start{Dir: dir, Getenv: c.Getenv, Glob: true})
+	}
+}
+
 // batch judges a command that xargs or its like will complete, and has each batch judged as it comes.
 func (j *judgement) batch(c *scan.Command, launch scan.Launch) {
 	gated := j.offset > 0 && mattersPerBatch(launch.Command)

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"compress/gzip"
 	"io"
 	"os"
 	"path/filepath"
@@ -148,12 +149,16 @@ func (r *reader) readOutput(c *scan.Command, writers [][]string, load func(path 
 		}
 		args := scan.Grammar{}.Parse(argv[1:])
 		switch name := filepath.Base(argv[0]); name {
-		case "cat", "pv":
+		case "cat", "pv", "zcat", "gzcat", "gunzip", "gzip", "pigz":
 			for _, file := range args.Operands {
 				r.read(load(c.Abs(file)))
 			}
 		case "echo", "printf":
 			r.read(strings.ReplaceAll(strings.Join(args.Operands, " "), `\n`, "\n"))
+		case "psql", "mysql", "mariadb": // its query builds the statements
+			text := clientFor(name).text
+			query := scan.Grammar{Values: text}.Parse(argv[1:])
+			r.read(strings.TrimRight(query.Value(text), "; \n") + ` \gexec`)
 		case "pg_dump", "pg_dumpall", "pg_restore", "mysqldump", "mariadb-dump":
 			drops := args.Has("-c --clean")
 			if !strings.HasPrefix(name, "pg_") {
@@ -185,8 +190,14 @@ func readFile(path string, budget *int64) string {
 		return ""
 	}
 	defer f.Close()
+	var source io.Reader = f
+	if strings.HasSuffix(path, ".gz") {
+		if source, err = gzip.NewReader(f); err != nil {
+			return ""
+		}
+	}
 	var text strings.Builder
-	n, _ := io.Copy(&text, io.LimitReader(f, *budget))
+	n, _ := io.Copy(&text, io.LimitReader(source, *budget))
 	*budget -= n
 	// SQL Server's tools save UTF-16, whose keywords are ASCII between zero bytes.
 	return strings.ReplaceAll(strings.TrimPrefix(text.String(), "\xff\xfe"), "\x00", "")
