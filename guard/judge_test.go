@@ -73,13 +73,17 @@ func TestRiskFollowsWhatIsLost(t *testing.T) {
 }
 
 func TestPackageScripts(t *testing.T) {
-	workspace := copyOfFixture(t, `echo 'DROP TABLE users;' | gzip >dump.sql.gz; cat >package.json <<'END'
+	workspace := copyOfFixture(t, `echo 'DROP TABLE users;' | gzip >dump.sql.gz
+	for d in lib data/lib types; do mkdir $d; echo x >$d/a.js; done; echo lib/ >>.gitignore; cat >package.json <<'END'
 {"scripts": {"clean": "rimraf build", "nuke": "rm -rf $OUT/", "release": "npm run clean && npm run send", "send": "npm publish",
 	"pretest": "git reset --hard", "test": "true", "remove": "rm -rf", "maybe": "if test -d x; then git push; fi", "loop": "npm run loop",
 	"enter": "cd src", "postenter": "rm -rf drafts"}}
 END`)
 	wantOutcomes(t, guardIn(t, workspace), map[string]string{
 		"npm run clean":                 "allow",
+		"rm -rf lib":                    "allow",
+		"rm -rf data/lib":               "ask files.unsaved",
+		"rm -rf types":                  "ask files.unsaved",
 		"npm run maybe":                 "allow",
 		"npm run missing":               "allow",
 		"npm release":                   "allow",

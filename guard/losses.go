@@ -101,7 +101,7 @@ func (t *tally) untracked(toll *toll, of target, top string, ignored bool) {
 		case err != nil:
 			return nil
 		case places.IsRemade(path) || ignored && facts.IsOutput(strings.TrimPrefix(path, places.Workspace)) ||
-			entry.IsDir() && toll == &t.unsaved && facts.IsMarkedRemade(path):
+			entry.IsDir() && toll == &t.unsaved && (facts.IsMarkedRemade(path) || ignored && facts.IsCompiled(path)):
 			if entry.IsDir() {
 				return fs.SkipDir
 			}

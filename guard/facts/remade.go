@@ -65,3 +65,12 @@ func IsOutput(relative string) bool {
 func IsMarkedRemade(folder string) bool {
 	return Exists(folder+"/CACHEDIR.TAG") || Exists(folder+"/pyvenv.cfg")
 }
+
+// IsCompiled reports whether a folder is where a JavaScript package puts what it
+// makes of its src. Like IsOutput, that counts only where git ignores it.
+func IsCompiled(folder string) bool {
+	const names scan.Words = "lib libs es esm cjs umd types typings"
+	beside := func(name string) bool { return Exists(filepath.Join(folder, "..", name)) }
+	stem, _, _ := strings.Cut(filepath.Base(folder), "-")
+	return names.Has(stem) && beside("package.json") && beside("src")
+}
