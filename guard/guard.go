@@ -157,6 +157,13 @@ func (g *Guard) Ignores(name string) bool {
 	return g.current().plain && !g.secrets.any.Load()
 }
 
+// IgnoresAppends reports whether such a builtin also needs none to append to a
+// file, because a loop has been doing so for long enough to be left out of the log.
+func (g *Guard) IgnoresAppends(path string) bool {
+	_, routine := g.current().routine.Load(path)
+	return routine
+}
+
 // installed reports whether a program is a tool that was installed, and not one
 // that the agent or its project wrote.
 func (g *Guard) installed(path string) bool {

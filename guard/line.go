@@ -36,6 +36,7 @@ type lineState struct {
 
 	approved   sync.Map // answers that the look-ahead got, by approvalKey
 	downloaded sync.Map // resolved paths
+	routine    sync.Map // paths that builtins have been appending to, since the last child started
 	moved      sync.Map // the name that each file or folder had before the line renamed it
 	created    sync.Map // resolved paths, for file systems that keep no birth time
 }
@@ -74,6 +75,7 @@ func (g *Guard) current() *lineState {
 func (g *Guard) Mark() LineMark {
 	line := g.current()
 	line.act()
+	line.routine.Clear() // the child may change where a path leads
 	return LineMark{Key: line.key, Text: line.text, Since: time.Unix(0, line.since.Load()), Reborn: line.reborn.Load()}
 }
 

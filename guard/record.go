@@ -157,6 +157,9 @@ func (g *Guard) record(a *Action, d *Decision) (done func(status int)) {
 	if uneventful && kind == audit.TypeBuiltin && (len(effects) == 0 || writes > mostWrites) {
 		logs = r.runLog
 	}
+	if writes > mostWrites && effects[0].Op == string(scan.Append) {
+		g.current().routine.Store(effects[0].Path, true)
+	}
 	if len(logs) == 0 || uneventful && kind == audit.TypeFiles && len(effects) == 0 {
 		return nil
 	}

@@ -117,7 +117,8 @@ func (g *gate) Line(l *interp.Line) (func(status int), error) {
 }
 
 func (g *gate) Command(c *interp.Command) (interp.Permit, error) {
-	if c.Kind != interp.External && !touchesFiles(c) && (len(c.Argv) == 0 || g.guard.Ignores(c.Argv[0])) {
+	routine := len(c.Writes) == 1 && len(c.Reads) == 0 && !c.Writes[0].Overwrites && g.guard.IgnoresAppends(c.Writes[0].Path)
+	if c.Kind != interp.External && (routine || !touchesFiles(c)) && (len(c.Argv) == 0 || g.guard.Ignores(c.Argv[0])) {
 		return interp.Permit{}, nil
 	}
 	for name, value := range c.Variables {
