@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	_ "gshell/cmd/gshell/stack"
 	"gshell/guard/session"
 	"gshell/integration"
 	"gshell/interp"
