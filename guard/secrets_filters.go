@@ -71,7 +71,7 @@ func (j *judgement) searchesFiles(c *scan.Command, files []string, secret func(p
 		}
 	}
 	end := slices.Index(append(slices.Clip(words), "--"), "--")
-	shown := try(c, slices.Concat(words[:end], []string{"--with-filename", "--null", "--color=never"}, words[end:], files)...)
+	shown, _ := try(c, slices.Concat(words[:end], []string{"--with-filename", "--null", "--color=never"}, words[end:], files)...)
 	for line := range strings.Lines(shown) {
 		if path, text, _ := strings.Cut(line, "\x00"); secret(path, text) {
 			rule := *rules.ByID("secrets.print")
@@ -89,12 +89,12 @@ func showsOnlyNames(c *scan.Command, path string) bool {
 	if err != nil || len(effects) != 1 || effects[0].Op != scan.Read || facts.Resolve(effects[0].Path) != path {
 		return false
 	}
-	var shown string
+	shown, whole := "", false
 	switch c.Tool() {
 	case "cut", "grep", "egrep":
-		shown = try(c, c.Argv[1:]...)
+		shown, whole = try(c, c.Argv[1:]...)
 	case "sed":
-		shown = try(c, slices.Concat([]string{"--sandbox"}, c.Argv[1:])...) // which refuses to run, read or write anything
+		shown, whole = try(c, slices.Concat([]string{"--sandbox"}, c.Argv[1:])...) // which refuses to run, read or write anything
 	}
 	harmless := map[string]bool{"": true}
 	for line := range strings.Lines(text) {
@@ -112,13 +112,13 @@ func showsOnlyNames(c *scan.Command, path string) bool {
 			return false
 		}
 	}
-	return shown != ""
+	return whole && shown != ""
 }
 
 // try runs the system's copy of a filter with no input, if that can change nothing. sed must be in its sandbox.
-func try(c *scan.Command, args ...string) string {
+func try(c *scan.Command, args ...string) (shown string, whole bool) {
 	if !scan.Known(c.Dir+strings.Join(args, "")) || c.Tool() != "sed" && !readonly.Command(slices.Concat([]string{c.Tool()}, args)) {
-		return ""
+		return "", false
 	}
 	return facts.Filter(c.Dir, c.Tool(), args)
 }

@@ -20,6 +20,9 @@ type block struct {
 	once  sync.Once
 	root  *syntax.Block
 	steps []*step
+
+	needsOnce sync.Once
+	needed    needs
 }
 
 // A step is the Go code that stands for one lowered node.

@@ -11,9 +11,9 @@ import (
 // pipeline is lowered because the Runner has no PIPESTATUS, and its builtins ignore a closed pipe.
 func (l lowerer) pipeline(stmt *syntax.Stmt) func(*Shell) int {
 	whole := &syntax.Stmt{Cmd: stmt.Cmd, Position: stmt.Cmd.Pos()}
-	var stages []subshellBody
+	var stages []*block
 	for _, stage := range pipelineStages(whole) {
-		stages = append(stages, l.subshellBody(stage))
+		stages = append(stages, l.block(stage))
 	}
 	return func(sh *Shell) int {
 		if sh.controlsJobs() {
@@ -51,7 +51,7 @@ func pipelineStages(stmt *syntax.Stmt) []*syntax.Stmt {
 
 const headStart = 20 * time.Millisecond
 
-func (sh *Shell) runStages(stages []subshellBody, forwarding bool) []int {
+func (sh *Shell) runStages(stages []*block, forwarding bool) []int {
 	statuses := make([]int, len(stages))
 	last := len(stages) - 1
 	subs := make([]*Shell, 0, len(stages))
@@ -61,7 +61,7 @@ func (sh *Shell) runStages(stages []subshellBody, forwarding bool) []int {
 		if i == last && lastpipe {
 			break
 		}
-		sub := sh.stage(stage.block)
+		sub := sh.stage(stage)
 		sub.forwarding = forwarding
 		if lastpipe { // the last stage may move the process
 			sub.folder.physical, sub.folder.current = sub.dir(), false
@@ -101,7 +101,7 @@ func (sh *Shell) runStages(stages []subshellBody, forwarding bool) []int {
 	if lastpipe {
 		sh.disown()
 		undo := []replaced{{0, sh.fds.replace(0, input)}}
-		statuses[last] = sh.run(stages[last].block)
+		statuses[last] = sh.run(stages[last])
 		sh.restore(undo)
 	}
 	defer sh.park()()

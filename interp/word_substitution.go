@@ -10,7 +10,7 @@ import (
 
 // A commandSubstitution is $(…).
 type commandSubstitution struct {
-	body   subshellBody
+	body   *block
 	file   word // set for $(<file)
 	quoted bool
 }
@@ -24,7 +24,7 @@ func (l lowerer) commandSubstitution(c *syntax.CmdSubst, quoted bool) part {
 	if c.Backquotes { // their text has a layer of backslashes more
 		l = l.detached()
 	}
-	return &commandSubstitution{body: l.subshellBody(c.Stmts...), quoted: quoted}
+	return &commandSubstitution{body: l.block(c.Stmts...), quoted: quoted}
 }
 
 // maxSubstitutions is how many of the latest ones the gate can look at.
@@ -61,7 +61,7 @@ func (sh *Shell) remember(s Substitution) {
 	}
 }
 
-func (sh *Shell) capture(body subshellBody) (output string, writers [][]string, status int) {
+func (sh *Shell) capture(body *block) (output string, writers [][]string, status int) {
 	sink := newCapture()
 	sub := sh.subshell()
 	sub.fds.replace(1, sink.retain()).release()
