@@ -3,7 +3,6 @@ package script
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -19,6 +18,10 @@ func removeTree(e *evaluator, c *call) value { return e.run(c, "rm", "-r", "--",
 
 func move(e *evaluator, c *call) value {
 	return e.run(c, "mv", "--", c.arg(0, "src").String(), c.arg(1, "dst").String())
+}
+
+func copyFile(e *evaluator, c *call) value {
+	return e.run(c, "cp", "--", c.arg(0, "src").String(), c.arg(1, "dst").String())
 }
 
 func overwrite(e *evaluator, c *call) value { return e.report(c, Finding{Write: c.first()}) }
@@ -96,37 +99,6 @@ func absolutePath(e *evaluator, c *call) value {
 
 func pathFunction(f func(string) string) builtin {
 	return func(_ *evaluator, c *call) value { return text(onPath(f, c.first())) }
-}
-
-// listing is the names in a folder that fit a pattern, each as wrap makes it.
-func (e *evaluator) listing(folder, pattern string, wrap func(name string) value) value {
-	const cost = 1000 // in steps
-	if e.steps += cost; !e.Eager || e.steps > maxSteps || hasHole(pattern) || strings.Contains(pattern, "/") {
-		return value{}
-	}
-	entries, err := os.ReadDir(e.absolute(folder))
-	var items []value
-	for _, entry := range entries {
-		if fits, _ := filepath.Match(pattern, entry.Name()); fits {
-			items = append(items, wrap(entry.Name()))
-		}
-	}
-	if err != nil || items == nil { // the script may yet fill it
-		return value{}
-	}
-	return list(items)
-}
-
-func listFolder(e *evaluator, c *call) value { return e.listing(c.first(), "*", text) }
-
-// glob expands a pattern in the last part of a path. Like a shell, it passes over hidden files.
-func glob(e *evaluator, c *call) value {
-	folder, pattern := filepath.Split(c.first())
-	found := e.listing(folder, pattern, func(name string) value { return text(folder + name) })
-	if found.kind != listValue || strings.HasPrefix(pattern, ".") {
-		return found
-	}
-	return list(slices.DeleteFunc(found.elements(), func(v value) bool { return strings.HasPrefix(v.text, folder+".") }))
 }
 
 // mock stands for a test's replacing some function, after which no call is surely what it seems.

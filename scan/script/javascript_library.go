@@ -73,6 +73,8 @@ func javascriptFunction(name string) builtin {
 		return func(e *evaluator, c *call) value { return e.run(c, append([]string{"rm"}, words(c.args)...)...) }
 	case "fs.rename", "fs.move":
 		return move
+	case "fs.copyFile":
+		return copyFile
 	case "fs.writeFile", "fs.truncate", "Bun.write":
 		return overwrite
 	case "fs.appendFile":

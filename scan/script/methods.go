@@ -90,10 +90,13 @@ func (e *evaluator) pathMethod(p string, c *call) value {
 		return e.content(p)
 	case "exists", "is_dir", "is_file":
 		return exists(e, onSelf)
-	case "iterdir", "glob":
+	case "iterdir", "glob", "rglob":
 		pattern := "*"
 		if len(c.args) > 0 {
 			pattern = c.first()
+		}
+		if c.name == "rglob" {
+			pattern = "**/" + pattern
 		}
 		return e.listing(p, pattern, func(name string) value { return path(filepath.Join(p, name)) })
 	case "expanduser":

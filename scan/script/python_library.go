@@ -52,6 +52,8 @@ func pythonFunction(name string) builtin {
 		return removeFile
 	case "shutil.move", "os.rename", "os.replace":
 		return move
+	case "shutil.copy", "shutil.copy2", "shutil.copyfile":
+		return copyFile
 	case "os.truncate":
 		return overwrite
 	case "open", "io.open", "codecs.open":
@@ -92,6 +94,8 @@ func pythonFolding(name string) builtin {
 		return func(_ *evaluator, c *call) value { return list(c.arg(0, "").elements()) }
 	case "os.listdir":
 		return listFolder
+	case "os.walk":
+		return walk
 	case "glob.glob", "glob.iglob":
 		return glob
 	case "os.getcwd":

@@ -106,11 +106,15 @@ func TestListings(t *testing.T) {
 	}{
 		{Python, "for f in glob.glob('*.log'): os.remove(f)", "rm -- a.log b.log"},
 		{Python, "for f in pathlib.Path('.').glob('c*'): f.unlink()", "rm -- c.txt"},
+		{Python, "for f in pathlib.Path('.').rglob('*.txt'): f.unlink()", "rm -- c.txt"},
+		{Python, "for top, _, files in os.walk('.'):\n for f in files: os.remove(f)", "rm -- .d.log a.log b.log c.txt\n? rm -- …"},
+		{Python, "shutil.copy2('a.log', dst='c.txt')", "cp -- a.log c.txt"},
+		{JavaScript, "require('fs').copyFileSync('a.log', 'c.txt')", "cp -- a.log c.txt"},
 		{Python, "for f in os.listdir('.'):\n if old(f): os.remove(f)", "? rm -- .d.log a.log b.log c.txt"},
 		{JavaScript, "for (const f of fs.readdirSync('.')) fs.unlinkSync(f)", "rm -- .d.log a.log b.log c.txt"},
 	} {
 		got := summary(read(t, e.language, e.source, Context{Dir: dir, Eager: true}))
-		if got = strings.TrimSuffix(got, " in "+dir); got != e.want {
+		if got = strings.ReplaceAll(got, " in "+dir, ""); got != e.want {
 			t.Errorf("%s: got %q, want %q", e.source, got, e.want)
 		}
 	}
