@@ -19,6 +19,8 @@ type Action struct {
 	Edit    string   // an edit tool's name and input
 	Cover   string   // the approval given to a command above it
 	Lineage *Lineage // for a Descendant
+
+	helper bool // git starts it as a part of itself, so the user's lists and rules have had their say
 }
 
 // Actor says on whose behalf an action runs.

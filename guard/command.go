@@ -57,7 +57,7 @@ func (j *judgement) command(c *scan.Command) {
 // matchRules raises the rules in the families, the presets and the user's settings that fit the command.
 func (j *judgement) matchRules(c *scan.Command) {
 	var sets []*rules.Set
-	if j.action.Actor != Plumbing && len(j.g.userSet.Rules) > 0 {
+	if j.action.Actor != Plumbing && !j.action.helper && len(j.g.userSet.Rules) > 0 {
 		sets = append(sets, &j.g.userSet)
 	}
 	if j.presetsApply() {

@@ -45,9 +45,11 @@ func (g *Guard) DecideProgram(a *Action) error {
 	// In a chroot, arguments name other files than ours. A tool's system calls are judged instead.
 	fileTool := fileTools.Has(a.Name()) && g.isSystemTool(&a.Command, a.Lineage.Program)
 	confined := fileTool && a.Lineage.Confined()
+	a.helper = g.startsGitHelper(a)
 	switch {
 	case a.Lineage.Guarded():
-	case confined || g.startsGitHelper(a):
+	// Only when git pull merges or rebases is it known which files that overwrites.
+	case confined || a.helper && !scan.Words("merge rebase").Has(parseGit(&a.Command).subcommand):
 		g.record(a, &Decision{Verdict: Allow})
 	default:
 		a.Batched, a.Cover = scan.Words("xargs find bfs").Has(chain[0].Name), g.CoverOf(chain)

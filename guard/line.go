@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"strconv"
 	"sync"
@@ -126,12 +127,22 @@ func (g *Guard) ageOf(path string) age {
 	since := line.since.Load()
 	inLine := since != 0 && born.UnixNano() >= since
 	switch {
-	case born.IsZero() && created, !born.IsZero() && inLine && !line.reborn.Load():
+	case born.IsZero() && created, !born.IsZero() && inLine && !line.reborn.Load() && !g.stashedSince(since, path):
 		return thisLine
 	case !born.IsZero() && (inLine || !g.session.Started.IsZero() && born.After(g.session.Started) || g.isOuterLines(path)):
 		return thisSession
 	}
 	return old
+}
+
+// stashedSince reports whether a file may have come out of the workspace's stash, by a git that another process judged.
+func (g *Guard) stashedSince(since int64, path string) bool {
+	workspace := g.session.Workspace
+	if !facts.Within(path, workspace) || facts.GitFolder(path) != "" {
+		return false
+	}
+	info, err := os.Lstat(workspace + "/.git/logs/refs") // dropping a stash rewrites its log there
+	return err == nil && info.ModTime().UnixNano() >= since && facts.Born(workspace+"/.git/logs").UnixNano() < since && !isFolder(path)
 }
 
 // isOuterLines reports whether a file was made by the line around a gshell that

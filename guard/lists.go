@@ -10,7 +10,7 @@ import (
 
 // lists applies the deny and ask lists, and reports whether the allow list covers the command.
 func (j *judgement) lists(c *scan.Command) bool {
-	if j.action.Actor == Plumbing {
+	if j.action.Actor == Plumbing || j.action.helper {
 		return false
 	}
 	if pattern, ok := onList(j.g.settings.Deny, c); ok {
