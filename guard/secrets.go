@@ -149,8 +149,7 @@ func (j *judgement) reads(c *scan.Command, e scan.Effect) {
 	case e.Op == scan.Pack:
 	case !credential && j.isCaptured():
 		j.loads = append(j.loads, path) // as in export $(cat .env)
-	case !credential && j.searchesAmongOthers(c):
-		j.searchesFiles(c, []string{entry}, func(string, string) bool { return true })
+	case !credential && j.searchesAmongOthers(c) && j.searchesFiles(c, []string{entry}, func(string, string) bool { return true }):
 	case !credential && !j.stale && showsOnlyNames(c, path):
 	default:
 		j.raise(c, "secrets.print", name)

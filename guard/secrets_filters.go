@@ -57,10 +57,10 @@ func (j *judgement) searchesAmongOthers(c *scan.Command) bool {
 	return searchers.Has(c.Tool()) && (j.batched || slices.ContainsFunc(effects, other))
 }
 
-// searchesFiles judges a search by what it finds in these files.
-func (j *judgement) searchesFiles(c *scan.Command, files []string, secret func(path, line string) bool) {
+// searchesFiles judges a search by what it finds in these files, and reports whether that could be told.
+func (j *judgement) searchesFiles(c *scan.Command, files []string, secret func(path, line string) bool) (told bool) {
 	if len(files) == 0 || j.stale || j.isCaptured() {
-		return
+		return true
 	}
 	// Its own files are the last of its words that name them: the pattern may look like one.
 	words := slices.Clone(c.Argv[1:])
@@ -71,15 +71,17 @@ func (j *judgement) searchesFiles(c *scan.Command, files []string, secret func(p
 		}
 	}
 	end := slices.Index(append(slices.Clip(words), "--"), "--")
-	shown, _ := try(c, slices.Concat(words[:end], []string{"--with-filename", "--null", "--color=never"}, words[end:], files)...)
+	shown, whole := try(c, slices.Concat(words[:end], []string{"--with-filename", "--null", "--color=never"}, words[end:], files)...)
 	for line := range strings.Lines(shown) {
 		if path, text, _ := strings.Cut(line, "\x00"); secret(path, text) {
 			rule := *rules.ByID("secrets.print")
 			rule.Instead = "Leave that file out of the search, or only list the files that match with -l."
 			j.raiseRule(c, &rule, finding{detail: j.g.shortPath(path)})
-			return
+			return true
 		}
 	}
+	args := scan.Grammar{Values: "-e -f --file", Abbreviations: true}.Parse(words)
+	return whole && !args.Has("-f --file") // patterns may come from an input that the trial lacks
 }
 
 // showsOnlyNames reports whether a filter prints the names in a file of NAME=value lines, and none of the values.

@@ -55,10 +55,12 @@ func Filter(dir, program string, args []string) (text string, whole bool) {
 		return "", false
 	}
 	out, err := io.ReadAll(io.LimitReader(pipe, limit))
-	whole = err == nil && len(out) < limit && ctx.Err() == nil
-	cancel()
-	_ = cmd.Wait() // grep fails when it finds nothing
-	return string(out), whole
+	if err != nil || len(out) == limit {
+		cancel()
+	}
+	_ = cmd.Wait()
+	status := cmd.ProcessState.ExitCode() // grep's is 1 when it finds nothing
+	return string(out), ctx.Err() == nil && (status == 0 || status == 1)
 }
 
 // Find runs a search that only prints, with -print0, and returns what it found.

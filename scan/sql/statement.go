@@ -268,7 +268,8 @@ func alwaysTrue(s statement, depth int) bool {
 	for _, t := range s[1:min(len(s), 5)] {
 		test.WriteString(t.text)
 	}
-	return s[0].is("ID") && scan.Words(">0 >=0 >-1 >=1 !=0 <>0 ISNOTNULL").Has(test.String())
+	isKey := s[0].is("ID") || s[0].quote == 0 && strings.Trim(s[0].text, "123456789") == ""
+	return isKey && scan.Words(">0 >=0 >-1 >=1 !=0 <>0 ISNOTNULL").Has(test.String())
 }
 
 // comparesNumbersTruly reports whether s is a true comparison of two whole numbers, such as 2 > 1.
