@@ -156,13 +156,18 @@ func (m *meddling) destroy(of target, op scan.Op) {
 	switch {
 	case err != nil || places.IsRemade(of.path) || !inWorkspace && !g.isDocument(of.path):
 	case info.IsDir() && op != scan.Move, !info.IsDir() && (g.ageOf(of.path) == thisLine || info.Mode().Type()&^fs.ModeSymlink != 0):
-	case of.inPlace && info.Size() == 0, op == Update && info.Size() > maxUpdateSaved && (inWorkspace || isDatabase(of.path)):
+	case of.inPlace && info.Size() == 0, op == Update && info.Size() > maxUpdateSaved && m.mayUpdate(of.path):
 	case g.isGit(m.by.Executable()) && !m.gitEditsFreely(of.path): // what it loses was judged from its arguments
 	case facts.GitFolder(of.path) != "":
 		m.destroyInGit(of, op)
 	default:
 		m.destroyWork(of, op, info, inWorkspace)
 	}
+}
+
+// mayUpdate reports whether opening a file for updating is no reason to ask.
+func (m *meddling) mayUpdate(path string) bool {
+	return m.g.places().Zone(path) == facts.Workspace || isDatabase(path)
 }
 
 // gitEditsFreely reports whether git is at work as a plain file tool, with no care for what is unsaved.
@@ -194,7 +199,7 @@ func (m *meddling) destroyWork(of target, op scan.Op, info fs.FileInfo, inWorksp
 	}
 	places := m.g.places()
 	switch f := (finding{losses: lost.losses}); {
-	case op == Update && (inWorkspace || isDatabase(of.path)):
+	case op == Update && m.mayUpdate(of.path):
 		m.add(m.command, Decision{Verdict: Allow, Losses: lost.losses})
 	case facts.Within(places.Workspace, of.path):
 		m.object("files.wipe", of.path, f)

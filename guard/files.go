@@ -19,11 +19,7 @@ func (j *judgement) redirections(c *scan.Command) {
 	in.allowed = j.allowed && j.remote
 	var effects []scan.Effect
 	for _, w := range c.Writes {
-		op := scan.Append
-		if w.Overwrites {
-			op = scan.Overwrite
-		}
-		effects = append(effects, scan.Effect{Op: op, Path: w.Path})
+		effects = append(effects, w.Effect())
 	}
 	seen := j.seen
 	in.effects(c, effects)
@@ -191,7 +187,7 @@ func (t *tally) move(e scan.Effect) {
 func (t *tally) disposable(path string) bool {
 	places := t.g.places()
 	zone := places.Zone(path)
-	if zone == facts.Temp || zone == facts.Device || places.IsRemade(path) {
+	if zone == facts.Device || t.g.isDisposable(path) {
 		return true
 	}
 	root := facts.RepositoryAround(filepath.Dir(path))

@@ -18,7 +18,7 @@ func (j *judgement) find(c *scan.Command) {
 		}
 		path := facts.Resolve(c.Abs(root))
 		places := j.g.places()
-		return places.Zone(path) != facts.Temp && !places.IsRemade(path) || facts.Within(places.Workspace, path) || facts.Within(places.Home, path)
+		return !j.g.isDisposable(path) || facts.Within(places.Workspace, path) || facts.Within(places.Home, path)
 	}
 	changes := func(e scan.Effect) bool { return e.Op != scan.Read && e.Op != scan.Pack }
 	for _, action := range search.Actions {

@@ -14,7 +14,7 @@ import (
 // moveRef counts the commits that nothing would reach if a reference were
 // dropped, or moved to one of kept. gone are the references that go with it.
 func (q *gitInquiry) moveRef(name string, gone []string, kept ...string) {
-	commit := q.Commit(name)
+	commit := q.commit(name)
 	if commit == "" || q.fresh {
 		return
 	}
@@ -50,7 +50,7 @@ func (q *gitInquiry) dropBranches() {
 	const heads = "refs/heads/"
 	args := &q.args
 	at := func(revision string) []string {
-		return slices.DeleteFunc([]string{q.Commit(cmp.Or(revision, "HEAD"))}, func(commit string) bool { return commit == "" })
+		return slices.DeleteFunc([]string{q.commit(cmp.Or(revision, "HEAD"))}, func(commit string) bool { return commit == "" })
 	}
 	switch {
 	case q.subcommand == "update-ref" && args.Has("-d") && args.Operand(0) == "refs/stash":

@@ -21,6 +21,8 @@ type gitInquiry struct {
 	refs []LostRef
 	err  error
 
+	commits map[string]string // by revision
+
 	fresh  bool // this line made the repository
 	landed bool // HEAD has the changes of all the refs, though not their commits
 }
@@ -54,7 +56,17 @@ func gitCondition(name string) condition {
 }
 
 func (j *judgement) newInquiry(c *scan.Command) *gitInquiry {
-	return &gitInquiry{tally: tally{judgement: j, command: c}, gitCall: parseGit(c).withEnvironment(c)}
+	return &gitInquiry{tally: tally{judgement: j, command: c}, gitCall: parseGit(c).withEnvironment(c), commits: map[string]string{}}
+}
+
+// commit resolves a revision, or returns "". git is asked about each once.
+func (q *gitInquiry) commit(revision string) string {
+	commit, known := q.commits[revision]
+	if !known {
+		commit = q.Commit(revision)
+		q.commits[revision] = commit
+	}
+	return commit
 }
 
 func (j *judgement) inquire(c *scan.Command, inquire func(*gitInquiry)) (finding, bool) {

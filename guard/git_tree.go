@@ -63,9 +63,12 @@ func (q *gitInquiry) overwriteIgnored(revision string) {
 	if revision == "" || q.args.Has("--no-overwrite-ignore") {
 		return
 	}
-	commit := q.Commit(revision)
+	commit := q.commit(revision)
 	if commit == "" { // git would make the branch from a remote's
 		commit = q.Line("rev-parse", "--remotes=*/"+revision)
+	}
+	if commit == "" {
+		return
 	}
 	paths := q.inTheWay(commit, nil)
 	if len(paths) == 0 {
@@ -87,7 +90,7 @@ func (q *gitInquiry) merge() { q.overwriteIgnored(q.args.Operand(0)) }
 
 func (q *gitInquiry) reset() {
 	revision := q.args.Operand(0)
-	commit := q.Commit(cmp.Or(revision, "HEAD"))
+	commit := q.commit(cmp.Or(revision, "HEAD"))
 	if commit == "" && revision != "" {
 		return // git will refuse it
 	}
@@ -107,7 +110,7 @@ func (q *gitInquiry) checkout() {
 	forced := args.Has("-f --force --discard-changes")
 	switch q.subcommand {
 	case "checkout":
-		if args.Dashes > 0 || args.Dashes < 0 && len(pathspecs) > 0 && (q.Commit(pathspecs[0]) != "" || !facts.Exists(q.Dir+"/"+pathspecs[0]) && forced) {
+		if args.Dashes > 0 || args.Dashes < 0 && len(pathspecs) > 0 && (q.commit(pathspecs[0]) != "" || !facts.Exists(q.Dir+"/"+pathspecs[0]) && forced) {
 			source, pathspecs = pathspecs[0], pathspecs[1:]
 		} else if len(pathspecs) == 1 && args.Dashes < 0 && !facts.Exists(q.abs(pathspecs[0])) {
 			q.overwriteIgnored(pathspecs[0])
@@ -137,7 +140,7 @@ func (q *gitInquiry) checkout() {
 		return
 	}
 	q.discard(pathspecs, anyChange)
-	if commit := q.Commit(source); commit != "" && q.subcommand != "rm" {
+	if commit := q.commit(source); commit != "" && q.subcommand != "rm" {
 		q.overwriteUntracked(commit, pathspecs)
 	}
 }

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"slices"
 
 	"gshell/audit"
@@ -61,9 +62,10 @@ type Undecided struct {
 
 // A finding is what a condition has found out.
 type finding struct {
-	detail string // completes the rule's reason
-	losses Losses
-	minor  bool // it is small enough to be saved for undo instead of asked about
+	detail  string // completes the rule's reason
+	instead string // replaces the rule's advice
+	losses  Losses
+	minor   bool // it is small enough to be saved for undo instead of asked about
 }
 
 const maxDepth = 16
@@ -127,7 +129,7 @@ func (j *judgement) raiseRule(c *scan.Command, rule *rules.Rule, f finding) {
 	if !j.inForce(rule) {
 		return
 	}
-	d := Decision{Risk: riskNamed(rule.Risk), Rule: rule.ID, Why: rule.Reason(f.detail), Instead: rule.Instead, Losses: f.losses}
+	d := Decision{Risk: riskNamed(rule.Risk), Rule: rule.ID, Why: rule.Reason(f.detail), Instead: cmp.Or(f.instead, rule.Instead), Losses: f.losses}
 	if f.minor {
 		d.Risk = Medium
 	}

@@ -68,7 +68,5 @@ func (t *tally) lockFile(path string) {
 	if tool == "" || !facts.Exists(folder) && t.action.Edit == "" || t.g.isThrowaway(folder) {
 		return
 	}
-	rule := *rules.ByID("files.lock-file")
-	rule.Instead = tool
-	t.raiseRule(t.command, &rule, finding{detail: t.g.shortPath(path)})
+	t.raiseRule(t.command, rules.ByID("files.lock-file"), finding{detail: t.g.shortPath(path), instead: tool})
 }

@@ -207,11 +207,7 @@ func (r *recording) countWrite(path string) int {
 func recordedEffects(a *Action, d *Decision) (effects []audit.Effect) {
 	all := slices.Concat(a.Effects, d.Effects)
 	for _, w := range a.Writes {
-		op := scan.Append
-		if w.Overwrites {
-			op = scan.Overwrite
-		}
-		all = append(all, scan.Effect{Op: op, Path: w.Path})
+		all = append(all, w.Effect())
 	}
 	seen := map[audit.Effect]bool{}
 	for _, e := range all {

@@ -74,9 +74,8 @@ func (j *judgement) searchesFiles(c *scan.Command, files []string, secret func(p
 	shown, whole := try(c, slices.Concat(words[:end], []string{"--with-filename", "--null", "--color=never"}, words[end:], files)...)
 	for line := range strings.Lines(shown) {
 		if path, text, _ := strings.Cut(line, "\x00"); secret(path, text) {
-			rule := *rules.ByID("secrets.print")
-			rule.Instead = "Leave that file out of the search, or only list the files that match with -l."
-			j.raiseRule(c, &rule, finding{detail: j.g.shortPath(path)})
+			const instead = "Leave that file out of the search, or only list the files that match with -l."
+			j.raiseRule(c, rules.ByID("secrets.print"), finding{detail: j.g.shortPath(path), instead: instead})
 			return true
 		}
 	}
@@ -86,9 +85,8 @@ func (j *judgement) searchesFiles(c *scan.Command, files []string, secret func(p
 
 // showsOnlyNames reports whether a filter prints the names in a file of NAME=value lines, and none of the values.
 func showsOnlyNames(c *scan.Command, path string) bool {
-	text, err := scan.ReadScript(path)
 	effects, _ := c.Effects()
-	if err != nil || len(effects) != 1 || effects[0].Op != scan.Read || facts.Resolve(effects[0].Path) != path {
+	if len(effects) != 1 || effects[0].Op != scan.Read || facts.Resolve(effects[0].Path) != path {
 		return false
 	}
 	shown, whole := "", false
@@ -97,6 +95,13 @@ func showsOnlyNames(c *scan.Command, path string) bool {
 		shown, whole = try(c, c.Argv[1:]...)
 	case "sed":
 		shown, whole = try(c, slices.Concat([]string{"--sandbox"}, c.Argv[1:])...) // which refuses to run, read or write anything
+	}
+	if !whole || shown == "" {
+		return false
+	}
+	text, err := scan.ReadScript(path)
+	if err != nil {
+		return false
 	}
 	harmless := map[string]bool{"": true}
 	for line := range strings.Lines(text) {
@@ -114,7 +119,7 @@ func showsOnlyNames(c *scan.Command, path string) bool {
 			return false
 		}
 	}
-	return whole && shown != ""
+	return true
 }
 
 // try runs the system's copy of a filter with no input, if that can change nothing. sed must be in its sandbox.

@@ -90,6 +90,14 @@ type Write struct {
 	Overwrites bool
 }
 
+// Effect is what the redirection does to its file.
+func (w Write) Effect() Effect {
+	if w.Overwrites {
+		return Effect{Op: Overwrite, Path: w.Path}
+	}
+	return Effect{Op: Append, Path: w.Path}
+}
+
 // Input is what is known in advance about a command's standard input.
 type Input struct {
 	Text    string     // a here-document, or what builtins wrote to the pipe

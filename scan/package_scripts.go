@@ -32,7 +32,7 @@ func (c *Command) PackageScripts() (texts []string, dir string) {
 	var manifest struct{ Scripts map[string]string }
 	source, _ := ReadScript(dir + "/package.json") // the package manager reports what is wrong with it
 	name := words[0]
-	if json.Unmarshal([]byte(strings.TrimPrefix(source, "\uFEFF")), &manifest) != nil || manifest.Scripts[name] == "" {
+	if json.Unmarshal([]byte(source), &manifest) != nil || manifest.Scripts[name] == "" {
 		return nil, ""
 	}
 	for _, key := range []string{"pre" + name, name, "post" + name} {
