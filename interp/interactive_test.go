@@ -90,7 +90,7 @@ func (c *console) exchange(keys, pattern string) string {
 }
 
 // announcedSleep says when it has the terminal. The last program must say so itself:
-// Linux can drop a Ctrl-Z that reaches a process with several threads during its exec.
+// a Ctrl-Z that reaches a gshell during its exec can be lost.
 const announcedSleep = `/bin/sh -c 'echo st""arted >note; exec tail -f note'`
 
 func TestPromptsEditingAndHistory(t *testing.T) {
