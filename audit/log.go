@@ -54,8 +54,8 @@ func (d *descriptor) close() {
 // headPath names the file that holds a log's head, and on which writers take turns.
 func headPath(log string) string { return log + ".head" }
 
-// append adds an encoded record to the chain.
-func (l *Log) append(object []byte) error {
+// append adds encoded records to the chain.
+func (l *Log) append(objects ...[]byte) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if !l.head.open {
@@ -70,10 +70,10 @@ func (l *Log) append(object []byte) error {
 	}
 
 	last := readHead(l.head.fd)
-	next, err := l.write(object, last)
+	next, err := l.write(objects, last)
 	if err != nil {
-		// The number stays unused, which tells Verify that a record was lost.
-		next.seq++
+		// The numbers stay unused, which tells Verify that records were lost.
+		next.seq += int64(len(objects))
 	}
 	_, headErr := syscall.Pwrite(l.head.fd, next.encode(), 0)
 	return errors.Join(err, headErr)
@@ -108,13 +108,17 @@ func readHead(fd int) head {
 	return parseHead(line[:max(0, n)])
 }
 
-// write adds the object after last, and returns the head as it then is.
-func (l *Log) write(object []byte, last head) (head, error) {
+// write adds the objects after last, and returns the head as it then is.
+func (l *Log) write(objects [][]byte, last head) (head, error) {
 	size, err := l.current()
 	if err != nil {
 		return last, err
 	}
-	lines := make([]byte, 0, len(object)+longestSeal)
+	room := len(objects) * longestSeal
+	for _, object := range objects {
+		room += len(object)
+	}
+	lines := make([]byte, 0, room)
 	if size != last.size {
 		var torn bool
 		if last, torn = l.recover(last, size); torn {
@@ -133,7 +137,9 @@ func (l *Log) write(object []byte, last head) (head, error) {
 		rotation, expired = l.retention()
 		lines, next = seal(lines, rotation.encode(), next)
 	}
-	lines, next = seal(lines, object, next)
+	for _, object := range objects {
+		lines, next = seal(lines, object, next)
+	}
 
 	n, err := syscall.Write(l.file.fd, lines)
 	if err != nil {

@@ -16,20 +16,28 @@ var recordCount atomic.Int64
 // appends its end. Neither reports an error, because a command must not fail
 // for want of a record; Verify shows the gap.
 func Start(r *Record, logs ...*Log) (done func(status int)) {
+	r.identify()
+	write(logs, r)
+	id, started := r.ID, time.Now()
+	return func(status int) {
+		now := time.Now()
+		write(logs, &Record{Time: now, Type: TypeEnd, ID: id, Status: &status, Microseconds: now.Sub(started).Microseconds()})
+	}
+}
+
+func (r *Record) identify() {
 	if r.Time.IsZero() {
 		r.Time = time.Now()
 	}
 	r.ID = processName + "." + strconv.FormatInt(recordCount.Add(1), 10)
-	write := func(r *Record) {
-		object := r.encode()
-		for _, log := range logs {
-			_ = log.append(object)
-		}
+}
+
+func write(logs []*Log, records ...*Record) {
+	objects := make([][]byte, len(records))
+	for i, r := range records {
+		objects[i] = r.encode()
 	}
-	write(r)
-	id, started := r.ID, time.Now()
-	return func(status int) {
-		now := time.Now()
-		write(&Record{Time: now, Type: TypeEnd, ID: id, Status: &status, Microseconds: now.Sub(started).Microseconds()})
+	for _, log := range logs {
+		_ = log.append(objects...)
 	}
 }

@@ -171,8 +171,9 @@ func isGitScratch(path string) bool {
 		func(ending string) bool { return strings.HasSuffix(path, ending) })
 }
 
-// Close releases the files that the guard holds open.
+// Close completes the log, and releases the files that the guard holds open.
 func (g *Guard) Close() {
+	g.recorder().queue.Flush()
 	for _, log := range g.recorder().logs {
 		log.Close()
 	}

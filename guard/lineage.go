@@ -23,8 +23,6 @@ type Lineage struct {
 	Guarded func() bool
 	// Dir is its working folder.
 	Dir func() string
-	// Later runs work that the process need not wait for.
-	Later func(func())
 
 	Program fs.FileInfo // the file that it is about to exec
 	Human   bool        // a person gave the command that it descends from

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"gshell/audit"
 	"gshell/guard/facts"
@@ -23,6 +22,7 @@ type recording struct {
 	run    audit.Run    // the `gshell audit` that this process is part of, if any
 	logs   []*audit.Log // for lines, programs, writes and stops
 	runLog []*audit.Log // for everything else
+	queue  audit.Queue  // for the harmless programs that descendants start
 
 	mu       sync.Mutex
 	parent   string            // ID of the record that started this process
@@ -74,6 +74,7 @@ func (g *Guard) recorder() *recording {
 		if path := LogPath(s); path != "" {
 			r.logs = append(r.logs, &audit.Log{Path: path, RotateAt: int64(s.RotateMB) << 20, Keep: s.Keep})
 		}
+		r.queue.Logs = r.logs
 	})
 	return r
 }
@@ -102,16 +103,13 @@ func (r *recording) parentOf(chain []Process) string {
 	return cmp.Or(r.line, r.parent)
 }
 
-// start writes a record, and keeps a descendant's program as the parent of what its process does next.
-func (r *recording) start(record *audit.Record, chain []Process, logs []*audit.Log) (done func(status int)) {
-	record.Parent = r.parentOf(chain)
-	done = audit.Start(record, logs...)
+// note keeps a descendant's program as the parent of what its process does next.
+func (r *recording) note(record *audit.Record, chain []Process) {
 	if len(chain) > 0 && record.Type == audit.TypeCommand {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.programs[chain[0].ID] = record.ID
 	}
-	return done
 }
 
 // Auditing reports whether every action is recorded, even a builtin that writes nothing.
@@ -182,12 +180,14 @@ func (g *Guard) record(a *Action, d *Decision) (done func(status int)) {
 	if a.Lineage != nil {
 		chain = a.Lineage.Chain()
 	}
+	record.Parent = r.parentOf(chain)
+	defer r.note(record, chain)
 	if a.Lineage != nil && a.Effects == nil && d.Verdict == Allow && d.Risk == Low && !g.Auditing() {
-		record.Time = time.Now()
-		a.Lineage.Later(func() { r.start(record, chain, logs) }) // a build starts thousands
+		r.queue.Add(record)
 		return nil
 	}
-	done = r.start(record, chain, logs)
+	r.queue.Flush() // parents come first
+	done = audit.Start(record, logs...)
 	d.Record = record.ID
 	return done
 }

@@ -70,7 +70,7 @@ func (o *overseer) Call(c *supervisor.Call) error {
 	}
 	lineage := &guard.Lineage{
 		Chain: sync.OnceValue(func() []guard.Process { return processesOf(c.Chain()) }),
-		Gone:  c.Gone, Confined: c.Confined, Guarded: c.BySelf, Dir: c.Dir, Later: c.Later,
+		Gone:  c.Gone, Confined: c.Confined, Guarded: c.BySelf, Dir: c.Dir,
 		Program: c.Program, Human: o.servesPerson(c),
 	}
 	a := &guard.Action{Actor: guard.Descendant, Watched: true, Lineage: lineage, Origin: func() audit.Origin { return o.originOf(c) }}

@@ -46,8 +46,7 @@ type Call struct {
 	tree        *tree
 	id          uint64
 	thread      int
-	memory      memory
-	pointers    memory
+	memory      *memory
 	environment func() ([]string, error)
 	dir         string
 	chain       []Process
@@ -91,17 +90,17 @@ func (c *Call) decodeAs(s *signature, args [6]uint64, wordSize int) error {
 	flags := arg(s.flags)
 	switch s.op {
 	case Exec:
-		c.environment = sync.OnceValues(func() ([]string, error) { return c.memory.strings(&c.pointers, arg(s.argv+1), wordSize) })
+		c.environment = sync.OnceValues(func() ([]string, error) { return c.memory.strings(arg(s.argv+1), wordSize) })
 		return c.decodeExec(from, arg(s.argv), wordSize)
 	case KillAll:
 		return c.decodeKill(int32(arg(2)))
 	case opening:
 		if s == &sysOpenat2 {
-			how, err := c.memory.bytes(flags, 8)
-			if err != nil {
+			var how [8]byte
+			if err := c.memory.fill(how[:], flags); err != nil {
 				return err
 			}
-			flags = binary.LittleEndian.Uint64(how)
+			flags = binary.LittleEndian.Uint64(how[:])
 		}
 		return c.decodeOpen(from, flags)
 	case Overwrite, Delete:
@@ -131,7 +130,7 @@ func (c *Call) decodeExec(program place, argv uint64, wordSize int) (err error) 
 	if !c.Program.Mode().IsRegular() || c.Program.Mode()&0o111 == 0 {
 		return errNothingToJudge
 	}
-	if c.Argv, err = c.memory.strings(&c.pointers, argv, wordSize); err != nil {
+	if c.Argv, err = c.memory.strings(argv, wordSize); err != nil {
 		return err
 	}
 	switch {

@@ -79,8 +79,13 @@ func (l listener) poll() int16 {
 
 var processors = sync.OnceValue(func() int { return runtime.GOMAXPROCS(0) })
 
-// respond fails only if the caller has been killed.
-func (l listener) respond(r response) { _ = l.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&r)) }
+// respond fails only if the caller has been killed. The caller often takes over the processor
+// within the ioctl. Told of that, the runtime would see a blocked thread, and poll for others.
+func (l listener) respond(r response) {
+	for errno := unix.EINTR; errno == unix.EINTR; {
+		_, _, errno = unix.RawSyscall(unix.SYS_IOCTL, uintptr(l), unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&r)))
+	}
+}
 
 // waiting reports whether a call is still suspended, and so whether its pid is still the caller's.
 func (l listener) waiting(id uint64) bool {

@@ -3,6 +3,8 @@ package supervisor
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
+	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -10,19 +12,24 @@ import (
 
 const (
 	// No mapping ends within a chunk, whatever the size of a page.
-	chunkSize = 4096
+	chunkSize  = 4096
+	chunksKept = 8
 	// What execve accepts in one string, and in all of them.
 	maxArgument  = 32 * 64 << 10
 	maxArguments = 6 << 20
 )
 
-// memory reads a suspended thread's. It keeps the last chunk, where an argument's neighbours usually are.
+// memory reads a suspended thread's. It keeps the latest chunks, since arrays and their strings share a few.
 type memory struct {
 	thread int
-	start  uint64
-	chunk  []byte
-	buffer *[chunkSize]byte
+	read   int // how many chunks so far
+	starts [chunksKept]uint64
+	chunks [chunksKept][chunkSize]byte
+	text   []byte // room to gather strings in
 }
+
+// attach turns to another call's thread.
+func (m *memory) attach(thread int) { m.thread, m.read = thread, 0 }
 
 func readMemory(thread int, address uint64, into []byte) (int, error) {
 	local := unix.Iovec{Base: &into[0]}
@@ -39,65 +46,77 @@ func (m *memory) write(address uint64, data []byte) error {
 
 // from returns the bytes from address to the end of its chunk. They are valid until the next call.
 func (m *memory) from(address uint64) ([]byte, error) {
-	if address < m.start || address-m.start >= uint64(len(m.chunk)) {
-		m.start, m.chunk = address-address%chunkSize, m.buffer[:]
-		if _, err := readMemory(m.thread, m.start, m.chunk); err != nil {
-			m.chunk = nil
+	offset := address % chunkSize
+	i := slices.Index(m.starts[:min(m.read, chunksKept)], address-offset)
+	if i < 0 {
+		i = m.read % chunksKept
+		if _, err := readMemory(m.thread, address-offset, m.chunks[i][:]); err != nil {
+			m.read = 0
 			return nil, err
 		}
+		m.starts[i] = address - offset
+		m.read++
 	}
-	return m.chunk[address-m.start:], nil
+	return m.chunks[i][offset:], nil
 }
 
-func (m *memory) bytes(address uint64, size int) (data []byte, err error) {
-	for len(data) < size {
-		chunk, err := m.from(address + uint64(len(data)))
+func (m *memory) fill(data []byte, address uint64) error {
+	for done := 0; done < len(data); {
+		chunk, err := m.from(address + uint64(done))
 		if err != nil {
-			return nil, err
+			return err
 		}
-		data = append(data, chunk[:min(len(chunk), size-len(data))]...)
+		done += copy(data[done:], chunk)
 	}
-	return data, nil
+	return nil
 }
 
 // string reads a C string of at most limit bytes.
-func (m *memory) string(address uint64, limit int) (string, error) {
-	var text []byte
-	for len(text) <= limit {
-		chunk, err := m.from(address + uint64(len(text)))
+func (m *memory) string(address uint64, limit int) (_ string, err error) {
+	m.text, err = m.appendString(m.text[:0], address, limit)
+	return string(m.text), err
+}
+
+func (m *memory) appendString(text []byte, address uint64, limit int) ([]byte, error) {
+	for size := 0; size <= limit; {
+		chunk, err := m.from(address + uint64(size))
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		before, _, ends := bytes.Cut(chunk, []byte{0})
-		if ends && text == nil {
-			return string(before), nil
-		}
-		if text = append(text, before...); ends {
-			return string(text), nil
+		if text, size = append(text, before...), size+len(before); ends {
+			return text, nil
 		}
 	}
-	return "", unix.ENAMETOOLONG
+	return nil, unix.ENAMETOOLONG
 }
 
 // strings reads an array like argv.
-func (m *memory) strings(pointers *memory, address uint64, wordSize int) (list []string, err error) {
-	for total := 0; address != 0; address += uint64(wordSize) {
-		word, err := pointers.bytes(address, wordSize)
-		if err != nil {
+func (m *memory) strings(address uint64, wordSize int) (_ []string, err error) {
+	m.text = m.text[:0]
+	for count := 0; address != 0; count++ {
+		var word [8]byte
+		if err := m.fill(word[:wordSize], address+uint64(count*wordSize)); err != nil {
 			return nil, err
 		}
-		pointer := binary.LittleEndian.Uint64(append(word, 0, 0, 0, 0))
+		pointer := binary.LittleEndian.Uint64(word[:])
 		if pointer == 0 {
 			break
 		}
-		text, err := m.string(pointer, maxArgument)
-		if err != nil {
+		if m.text, err = m.appendString(m.text, pointer, maxArgument); err != nil {
 			return nil, err
 		}
-		if total += len(text) + 1 + wordSize; total > maxArguments {
+		if m.text = append(m.text, 0); len(m.text)+count*wordSize > maxArguments {
 			return nil, unix.E2BIG
 		}
-		list = append(list, text)
 	}
-	return list, nil
+	return splitStrings(m.text), nil
+}
+
+// splitStrings divides C strings that lie end to end.
+func splitStrings(text []byte) []string {
+	if len(text) == 0 {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(string(text), "\x00"), "\x00")
 }

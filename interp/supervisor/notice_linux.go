@@ -15,6 +15,7 @@ import (
 const (
 	noticeMark     = 0x6773_6865_6c6c
 	maxInheritance = 32 << 10
+	maxNotice      = 64 << 20
 )
 
 type noticeKind uintptr
@@ -84,9 +85,12 @@ func (t *tree) notice(c *Call, n *notification) response {
 		}
 		return response{id: n.id, value: int64(len(reply))}
 	}
-	text, err := c.memory.bytes(address, size)
+	if size < 0 || size > maxNotice {
+		return refuse(n)
+	}
+	text := make([]byte, size)
 	switch {
-	case err != nil, kind == noticeStop && !t.stopLine(c, string(text)):
+	case c.memory.fill(text, address) != nil, kind == noticeStop && !t.stopLine(c, string(text)):
 		return refuse(n)
 	case kind == noticeBrief:
 		t.judge.Nested(c, text)

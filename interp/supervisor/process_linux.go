@@ -83,11 +83,8 @@ func (p Process) proc(name string) string { return "/proc/" + strconv.Itoa(p.PID
 
 // Args returns the process's arguments, or nothing if it has ended.
 func (p Process) Args() []string {
-	text, err := os.ReadFile(p.proc("cmdline"))
-	if err != nil || len(text) == 0 {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(string(text), "\x00"), "\x00")
+	text, _ := os.ReadFile(p.proc("cmdline")) // empty if it has ended
+	return splitStrings(text)
 }
 
 // Executable returns the resolved path of the program that it runs: for a script, the interpreter.

@@ -11,8 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// tick is how long one call may keep others from being received.
-const tick = 2 * time.Millisecond
+// How long one call may keep others from being received. Each check takes time
+// from the command, so they grow rarer for as long as none finds a hold-up.
+const shortestTick, longestTick = 2 * time.Millisecond, 16 * time.Millisecond
 
 // A tree is one command with all its descendants.
 type tree struct {
@@ -31,15 +32,14 @@ type tree struct {
 	received uint64 // how many calls so far
 	serving  uint64 // the number of the call that the receiver is busy with, or 0
 	ticking  bool
-	later    []func()
-	flushing sync.Mutex
+	tick     time.Duration
 }
 
 // watch serves a listener until no process is left under its filter.
 func watch(l listener, newJudge func(root Process) Judge) {
 	defer unix.Close(int(l))
 	l.shareProcessor()
-	t := &tree{listener: l}
+	t := &tree{listener: l, tick: shortestTick}
 	// The first call is the shell's own exec, of a command that it has judged.
 	if first, ok := t.receive(); ok {
 		t.root, _ = findProcess(int(first.thread)) // if it was killed, there is no tree
@@ -48,23 +48,23 @@ func watch(l listener, newJudge func(root Process) Judge) {
 	t.judge = newJudge(t.root)
 	t.workers.Go(t.serve)
 	t.workers.Wait()
-	t.flush()
 	t.judge.Close()
 }
 
 // serve receives calls until the tree has ended, or until it has been replaced.
 func (t *tree) serve() {
-	var buffers [2][chunkSize]byte
+	m := new(memory)
 	for {
 		n, ok := t.receive()
 		if !ok {
 			return
 		}
 		number := t.begin()
-		c := &Call{tree: t, id: n.id, thread: int(n.thread)}
-		c.memory, c.pointers = memory{thread: c.thread, buffer: &buffers[0]}, memory{thread: c.thread, buffer: &buffers[1]}
-		t.respond(t.answer(c, &n))
-		if !t.end(number) {
+		c := &Call{tree: t, id: n.id, thread: int(n.thread), memory: m}
+		m.attach(c.thread)
+		r := t.answer(c, &n)
+		stillReceiver := t.end(number)
+		if t.respond(r); !stillReceiver {
 			return
 		}
 	}
@@ -94,40 +94,17 @@ func (t *tree) end(number uint64) (stillReceiver bool) {
 func (t *tree) checkSoon() {
 	seen := t.received
 	t.ticking = true
-	time.AfterFunc(tick, func() {
+	time.AfterFunc(t.tick, func() {
 		t.mu.Lock()
-		if t.serving == seen {
-			t.serving = 0
+		defer t.mu.Unlock()
+		if t.tick = min(2*t.tick, longestTick); t.serving == seen {
+			t.serving, t.tick = 0, shortestTick
 			t.workers.Go(t.serve)
 		}
 		if t.ticking = false; t.received != seen {
 			t.checkSoon()
 		}
-		t.mu.Unlock()
-		t.flush()
 	})
-}
-
-// Later runs f within moments and before the Judge is closed, without keeping the caller waiting.
-func (c *Call) Later(f func()) {
-	t := c.tree
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.later = append(t.later, f); !t.ticking {
-		t.checkSoon()
-	}
-}
-
-func (t *tree) flush() {
-	t.flushing.Lock()
-	defer t.flushing.Unlock()
-	t.mu.Lock()
-	later := t.later
-	t.later = nil
-	t.mu.Unlock()
-	for _, f := range later {
-		f()
-	}
 }
 
 func (t *tree) answer(c *Call, n *notification) (r response) {
