@@ -34,6 +34,9 @@ func (j *judgement) redirections(c *scan.Command) {
 
 // effects judges what a command does to files.
 func (j *judgement) effects(c *scan.Command, effects []scan.Effect) {
+	if len(effects) == 0 {
+		return
+	}
 	t := tally{judgement: j, command: c}
 	for _, e := range effects {
 		e.Found = e.Found || j.batched

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -32,6 +33,8 @@ type overseer struct {
 	agents    sync.Map // nested shells that serve an agent, by supervisor.ID
 	stopFiles []int
 	terminal  *os.File
+
+	environment atomic.Pointer[[]string] // the latest
 }
 
 func newOverseer(root supervisor.Process, text []byte, files []int) supervisor.Judge {
@@ -78,13 +81,21 @@ func (o *overseer) Call(c *supervisor.Call) error {
 		a.Effects = effectsOf(c)
 		return o.guard.DecideFiles(a)
 	}
-	audit.RememberEnvironment(c.Environ())
+	o.rememberSecrets(c.Environ())
 	a.Command = scan.Command{
 		Argv: c.Argv, Path: c.Path, Builtin: c.Op != supervisor.Exec, Dir: c.Dir(), Getenv: c.Getenv,
 		Input:         sync.OnceValue(func() scan.Input { return scan.Input(c.Input(0)) }),
 		Substitutions: sync.OnceValue(func() []scan.Substitution { return substitutionsOf(c) }),
 	}
 	return o.guard.DecideProgram(a)
+}
+
+// rememberSecrets has an environment's secrets masked in the log. A build passes on the same one many times.
+func (o *overseer) rememberSecrets(environment []string) {
+	if last := o.environment.Load(); last == nil || !slices.Equal(*last, environment) {
+		audit.RememberEnvironment(environment)
+		o.environment.Store(&environment)
+	}
 }
 
 // servesPerson is false below an agent's shell, even if a person started the harness.
@@ -95,11 +106,11 @@ func (o *overseer) servesPerson(c *supervisor.Call) bool {
 	})
 }
 
-func processesOf(chain []supervisor.Process) (processes []guard.Process) {
-	for _, p := range chain {
-		processes = append(processes, guard.Process{
-			ID: p.String(), Name: p.Name, Args: sync.OnceValue(p.Args), Executable: sync.OnceValue(p.Executable),
-		})
+func processesOf(chain []supervisor.Process) []guard.Process {
+	processes := make([]guard.Process, len(chain))
+	for i := range chain {
+		p := &chain[i]
+		processes[i] = guard.Process{ID: p.String(), Name: p.Name, Args: sync.OnceValue(p.Args), Executable: sync.OnceValue(p.Executable)}
 	}
 	return processes
 }

@@ -220,7 +220,9 @@ func (c *Call) proc(name string) string { return "/proc/" + strconv.Itoa(c.threa
 // Dir is the caller's working folder.
 func (c *Call) Dir() string {
 	if c.dir == "" {
-		c.dir, _ = os.Readlink(c.proc("cwd")) // empty if the caller has been killed
+		var name [unix.PathMax]byte
+		n, _ := unix.Readlinkat(procFolder(), strconv.Itoa(c.thread)+"/cwd", name[:]) // it fails if the caller has been killed
+		c.dir = string(name[:max(n, 0)])
 	}
 	return c.dir
 }

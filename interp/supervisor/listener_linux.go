@@ -60,15 +60,19 @@ func (l listener) receive() (n notification, ok bool) {
 // eager is held by the one goroutine that may keep a Go processor while it waits.
 var eager sync.Mutex
 
-// poll at first waits without telling the Go runtime, which would wake two more
-// threads for each call of a busy build. The runtime's signals end each try.
+// poll at first waits without telling the Go runtime, which would wake two more threads for each
+// call of a busy build, and one of them some fifty times after each pause. The runtime's signals end each try.
 func (l listener) poll() int16 {
-	const tries, patience = 4, 10 * time.Millisecond
+	const tries, patience = 32, 20 * time.Millisecond
 	if processors() > 1 && eager.TryLock() {
 		fds := unix.PollFd{Fd: int32(l), Events: unix.POLLIN}
-		for i := 0; i < tries && fds.Revents == 0; i++ {
+		for range tries {
 			timeout := unix.NsecToTimespec(int64(patience))
 			_, _, _ = unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&fds)), 1, uintptr(unsafe.Pointer(&timeout)), 0, 0, 0)
+			if fds.Revents != 0 {
+				break
+			}
+			runtime.Gosched() // now, and not when a caller is waiting
 		}
 		if eager.Unlock(); fds.Revents != 0 {
 			return fds.Revents

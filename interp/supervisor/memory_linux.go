@@ -22,14 +22,38 @@ const (
 // memory reads a suspended thread's. It keeps the latest chunks, since arrays and their strings share a few.
 type memory struct {
 	thread int
-	read   int // how many chunks so far
+	held   int // how many chunks have been read for this call
 	starts [chunksKept]uint64
-	chunks [chunksKept][chunkSize]byte
+	used   [chunksKept]bool
+	before int    // how many of the starts are the last call's, until they are read again
 	text   []byte // room to gather strings in
+	chunks [chunksKept][chunkSize]byte
 }
 
-// attach turns to another call's thread.
-func (m *memory) attach(thread int) { m.thread, m.read = thread, 0 }
+// attach turns to another call.
+func (m *memory) attach(thread int) {
+	m.thread, m.held, m.before = thread, 0, 0
+	for i, used := range m.used {
+		if used {
+			m.starts[m.before] = m.starts[i]
+			m.before++
+		}
+	}
+	clear(m.used[:])
+}
+
+// readAsBefore reads at once all the chunks that the last call used. The children
+// of one parent have their arguments and environment in the same places.
+func (m *memory) readAsBefore() {
+	var remote [chunksKept]unix.RemoteIovec
+	for i, start := range m.starts[:m.before] {
+		remote[i] = unix.RemoteIovec{Base: uintptr(start), Len: chunkSize}
+	}
+	local := unix.Iovec{Base: &m.chunks[0][0]}
+	local.SetLen(m.before * chunkSize)
+	n, _ := unix.ProcessVMReadv(m.thread, []unix.Iovec{local}, remote[:m.before], 0) // it stops at one that has gone
+	m.held = max(n, 0) / chunkSize
+}
 
 func readMemory(thread int, address uint64, into []byte) (int, error) {
 	local := unix.Iovec{Base: &into[0]}
@@ -46,18 +70,23 @@ func (m *memory) write(address uint64, data []byte) error {
 
 // from returns the bytes from address to the end of its chunk. They are valid until the next call.
 func (m *memory) from(address uint64) ([]byte, error) {
-	offset := address % chunkSize
-	i := slices.Index(m.starts[:min(m.read, chunksKept)], address-offset)
+	start := address - address%chunkSize
+	if slices.Contains(m.starts[:m.before], start) {
+		m.readAsBefore()
+	}
+	m.before = 0
+	i := slices.Index(m.starts[:min(m.held, chunksKept)], start)
 	if i < 0 {
-		i = m.read % chunksKept
-		if _, err := readMemory(m.thread, address-offset, m.chunks[i][:]); err != nil {
-			m.read = 0
+		i = m.held % chunksKept
+		if _, err := readMemory(m.thread, start, m.chunks[i][:]); err != nil {
+			m.held = 0
 			return nil, err
 		}
-		m.starts[i] = address - offset
-		m.read++
+		m.starts[i] = start
+		m.held++
 	}
-	return m.chunks[i][offset:], nil
+	m.used[i] = true
+	return m.chunks[i][address-start:], nil
 }
 
 func (m *memory) fill(data []byte, address uint64) error {

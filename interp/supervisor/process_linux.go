@@ -21,6 +21,7 @@ type Process struct {
 	group       int
 	foreground  int // the group that has its terminal
 	ignoresTerm bool
+	laterThread bool // it is a thread other than its process's first
 }
 
 // An ID tells a process from any that has its pid later. It stays the same through an exec.
@@ -37,18 +38,26 @@ func (a ID) compare(b ID) int {
 
 // findProcess returns the process that a thread belongs to.
 func findProcess(thread int) (Process, bool) {
-	if unix.Tgkill(thread, thread, 0) == unix.ESRCH { //nolint:errorlint // a bare errno
-		status, _ := os.ReadFile("/proc/" + strconv.Itoa(thread) + "/status")
-		_, rest, _ := bytes.Cut(status, []byte("\nTgid:\t"))
-		leader, _, _ := bytes.Cut(rest, []byte("\n"))
-		thread, _ = strconv.Atoi(string(leader))
+	p, ok := readProcess(thread)
+	if !p.laterThread {
+		return p, ok
 	}
-	return readProcess(thread)
+	status, _ := os.ReadFile(p.proc("status"))
+	_, rest, _ := bytes.Cut(status, []byte("\nTgid:\t"))
+	leader, _, _ := bytes.Cut(rest, []byte("\n"))
+	pid, _ := strconv.Atoi(string(leader))
+	return readProcess(pid)
 }
+
+// procFolder spares each look at a process the walk to /proc.
+var procFolder = sync.OnceValue(func() int {
+	fd, _ := unix.Open("/proc", unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0) // Available has seen it
+	return fd
+})
 
 func readProcess(pid int) (Process, bool) {
 	// os.ReadFile would take twice the system calls, on the path of every exec.
-	fd, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/stat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	fd, err := unix.Openat(procFolder(), strconv.Itoa(pid)+"/stat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return Process{}, false
 	}
@@ -61,7 +70,7 @@ func readProcess(pid int) (Process, bool) {
 // parseStat reads the format of proc_pid_stat(5), whose fields count from 1.
 func parseStat(pid int, stat string) (Process, bool) {
 	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
-	var fields [31]string
+	var fields [36]string
 	rest := strings.TrimSpace(stat[end+1:])
 	for i := range fields {
 		fields[i], rest, _ = strings.Cut(rest, " ")
@@ -76,6 +85,7 @@ func parseStat(pid int, stat string) (Process, bool) {
 	return Process{
 		ID: ID{pid, uint64(field(22))}, Name: stat[open+1 : end],
 		parent: field(4), group: field(5), foreground: field(8), ignoresTerm: field(33)&(1<<(unix.SIGTERM-1)) != 0,
+		laterThread: field(38) == -1, // it has no exit signal
 	}, true
 }
 
