@@ -30,10 +30,15 @@ type Lineage struct {
 
 // A Process is one step of a Lineage.
 type Process struct {
-	ID         string // no other process ever has it
-	Name       string
-	Args       func() []string
-	Executable func() string
+	ID   string // no other process ever has it
+	Name string
+	Details
+}
+
+// Details are what is read about a Process only when a decision needs them.
+type Details interface {
+	Args() []string
+	Executable() string
 }
 
 // script is the file or module that the process interprets, if it does.

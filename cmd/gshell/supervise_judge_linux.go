@@ -110,7 +110,7 @@ func processesOf(chain []supervisor.Process) []guard.Process {
 	processes := make([]guard.Process, len(chain))
 	for i := range chain {
 		p := &chain[i]
-		processes[i] = guard.Process{ID: p.String(), Name: p.Name, Args: sync.OnceValue(p.Args), Executable: sync.OnceValue(p.Executable)}
+		processes[i] = guard.Process{ID: p.String(), Name: p.Name, Details: p}
 	}
 	return processes
 }

@@ -22,6 +22,9 @@ type Process struct {
 	foreground  int // the group that has its terminal
 	ignoresTerm bool
 	laterThread bool // it is a thread other than its process's first
+
+	args       []string // once they have been asked for
+	executable string
 }
 
 // An ID tells a process from any that has its pid later. It stays the same through an exec.
@@ -92,15 +95,20 @@ func parseStat(pid int, stat string) (Process, bool) {
 func (p Process) proc(name string) string { return "/proc/" + strconv.Itoa(p.PID) + "/" + name }
 
 // Args returns the process's arguments, or nothing if it has ended.
-func (p Process) Args() []string {
-	text, _ := os.ReadFile(p.proc("cmdline")) // empty if it has ended
-	return splitStrings(text)
+func (p *Process) Args() []string {
+	if p.args == nil {
+		text, _ := os.ReadFile(p.proc("cmdline")) // empty if it has ended
+		p.args = splitStrings(text)
+	}
+	return p.args
 }
 
 // Executable returns the resolved path of the program that it runs: for a script, the interpreter.
-func (p Process) Executable() string {
-	path, _ := os.Readlink(p.proc("exe")) // empty if it has ended
-	return path
+func (p *Process) Executable() string {
+	if p.executable == "" {
+		p.executable, _ = os.Readlink(p.proc("exe")) // empty if it has ended
+	}
+	return p.executable
 }
 
 // InForeground reports whether the process is alive, and may use its terminal now.
@@ -117,6 +125,7 @@ func (c *Call) Chain() []Process {
 	}
 	root := c.tree.root
 	p, ok := findProcess(c.thread)
+	c.chain = make([]Process, 0, 4)
 	// What is older than the root is not part of the tree, but has adopted an orphan.
 	for ; ok && p.compare(root.ID) >= 0; p, ok = c.tree.parents.find(p.parent) {
 		c.chain = append(c.chain, p)
