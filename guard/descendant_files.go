@@ -36,7 +36,13 @@ func (g *Guard) mayMatter(e scan.Effect) bool {
 	case scan.Move:
 		return protected(e.Path) || protected(e.To) || precious(e.Path) || precious(e.To) || g.holdsOwn(e.Path, false) || g.holdsOwn(e.To, false)
 	}
-	return protected(e.Path) || isLockFile(e.Path) || precious(e.Path) && g.ageOf(e.Path) != thisLine
+	return protected(e.Path) || isLockFile(e.Path) ||
+		(precious(e.Path) || e.Op != scan.Delete && hasOtherNames(e.Path)) && g.ageOf(e.Path) != thisLine
+}
+
+func hasOtherNames(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode().IsRegular() && facts.HasOtherNames(info)
 }
 
 // A meddling is one file operation by a program whose purpose nobody has judged.
@@ -153,6 +159,10 @@ func (m *meddling) destroy(of target, op scan.Op) {
 	g, places := m.g, m.g.places()
 	info, err := os.Lstat(of.path)
 	inWorkspace := places.Zone(of.path) == facts.Workspace
+	// Under another name it may be precious, whatever it is under this one.
+	if err == nil && of.inPlace && hasOtherNames(of.path) && g.ageOf(of.path) != thisLine && (op != Update || info.Size() <= maxUpdateSaved) {
+		m.add(m.command, Decision{Verdict: Allow, Losses: Losses{Changed: []string{of.path}}})
+	}
 	switch {
 	case err != nil || places.IsRemade(of.path) || !inWorkspace && !g.isDocument(of.path):
 	case info.IsDir() && op != scan.Move, !info.IsDir() && (g.ageOf(of.path) == thisLine || info.Mode().Type()&^fs.ModeSymlink != 0):

@@ -103,8 +103,10 @@ func (c *Call) decodeAs(s *signature, args [6]uint64, wordSize int) error {
 			flags = binary.LittleEndian.Uint64(how[:])
 		}
 		return c.decodeOpen(from, flags)
-	case Overwrite, Delete:
-		return c.locate(from, s.op == Overwrite)
+	case Overwrite:
+		return c.decodeTruncate(from, arg(s.length))
+	case Update, Delete:
+		return c.locate(from, s.op == Update)
 	}
 	to, err := read(s.toDir, s.to)
 	if err != nil {
@@ -179,6 +181,16 @@ func (c *Call) decodeOpen(file place, flags uint64) error {
 		c.Op = Append
 	}
 	return nil
+}
+
+func (c *Call) decodeTruncate(file place, length uint64) error {
+	if length > 0 { // databases and linkers mostly make a file longer
+		if info, err := os.Stat(c.reach(file)); err == nil && length >= uint64(info.Size()) {
+			return errNothingToJudge
+		}
+		c.Op = Update
+	}
+	return c.locate(file, true)
 }
 
 func (c *Call) decodePair(from, to place, flags uint64) (err error) {

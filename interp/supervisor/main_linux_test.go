@@ -52,7 +52,8 @@ func TestMain(m *testing.M) {
 func rareCalls() {
 	dir, _ := unix.Open("sub", unix.O_PATH, 0)
 	fd, _ := unix.Openat2(dir, "../a", &unix.OpenHow{Flags: unix.O_RDWR})
-	_ = errors.Join(unix.Ftruncate(fd, 100), unix.Ftruncate(fd, 0), unix.Truncate("b", 1),
+	_ = errors.Join(unix.Ftruncate(fd, 100), unix.Fallocate(fd, 0, 0, 200), unix.Truncate("b", 1), unix.Ftruncate(fd, 50),
+		unix.Fallocate(fd, unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, 10), unix.Ftruncate(fd, 0),
 		unix.Renameat2(unix.AT_FDCWD, "a", dir, "c", unix.RENAME_EXCHANGE),
 		unix.Renameat2(unix.AT_FDCWD, "a", dir, "c", unix.RENAME_NOREPLACE),
 		unix.Unlink(fmt.Sprintf("/proc/self/fd/%d/c", dir)))

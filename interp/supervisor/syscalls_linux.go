@@ -9,6 +9,7 @@ type signature struct {
 	dir, path int // the folder's descriptor and the path below it
 	toDir, to int
 	flags     int
+	length    int // of a file that is cut short, or its lower half
 	argv      int // the environment follows it
 
 	// The filter itself passes a call whose flags have none of only, have any of unless, or differ from exactly.
@@ -16,6 +17,9 @@ type signature struct {
 }
 
 const writeFlags = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC
+
+// With these, as with ftruncate, a file that was opened only for appending can lose data.
+const erasingModes = unix.FALLOC_FL_PUNCH_HOLE | unix.FALLOC_FL_COLLAPSE_RANGE | unix.FALLOC_FL_ZERO_RANGE | unix.FALLOC_FL_INSERT_RANGE
 
 // An opening is any of Append, Update and Overwrite, depending on the call's flags.
 const opening Op = -1
@@ -28,7 +32,8 @@ var (
 	sysOpenat2   = signature{op: opening, dir: 1, path: 2, flags: 3} // a pointer to the flags
 	sysCreat     = signature{op: Overwrite, path: 1}
 	sysTruncate  = signature{op: Overwrite, path: 1}
-	sysFtruncate = signature{op: Overwrite, dir: 1, flags: 2, unless: ^uint32(0)} // only to length 0
+	sysFtruncate = signature{op: Overwrite, dir: 1, length: 2}
+	sysFallocate = signature{op: Update, dir: 1, flags: 2, only: erasingModes}
 	sysUnlink    = signature{op: Delete, path: 1}
 	sysUnlinkat  = signature{op: Delete, dir: 1, path: 2, flags: 3, unless: unix.AT_REMOVEDIR}
 	sysRename    = signature{op: Rename, path: 1, to: 2}
@@ -70,11 +75,11 @@ func abisOf(goarch string) []abi {
 				{257, &sysOpenat}, {2, &sysOpen}, {59, &sysExecve}, {76, &sysTruncate}, {77, &sysFtruncate},
 				{82, &sysRename}, {85, &sysCreat}, {86, &sysLink}, {87, &sysUnlink}, {88, &sysSymlink},
 				{263, &sysUnlinkat}, {264, &sysRenameat}, {265, &sysLinkat}, {266, &sysSymlinkat},
-				{316, &sysRenameat2}, {322, &sysExecveat}, {437, &sysOpenat2}, {62, &sysKill},
+				{316, &sysRenameat2}, {322, &sysExecveat}, {437, &sysOpenat2}, {62, &sysKill}, {285, &sysFallocate},
 			}},
 			{unix.AUDIT_ARCH_I386, 4, legacyCalls([]numbered{
 				{295, &sysOpenat}, {194, &sysFtruncate}, {301, &sysUnlinkat}, {302, &sysRenameat},
-				{303, &sysLinkat}, {304, &sysSymlinkat}, {353, &sysRenameat2}, {358, &sysExecveat},
+				{303, &sysLinkat}, {304, &sysSymlinkat}, {353, &sysRenameat2}, {358, &sysExecveat}, {324, &sysFallocate},
 			}...)},
 		}
 	case "arm64":
@@ -82,13 +87,13 @@ func abisOf(goarch string) []abi {
 			{unix.AUDIT_ARCH_AARCH64, 8, []numbered{
 				{56, &sysOpenat}, {35, &sysUnlinkat}, {36, &sysSymlinkat}, {37, &sysLinkat}, {38, &sysRenameat},
 				{45, &sysTruncate}, {46, &sysFtruncate}, {221, &sysExecve}, {276, &sysRenameat2},
-				{281, &sysExecveat}, {437, &sysOpenat2}, {129, &sysKill},
+				{281, &sysExecveat}, {437, &sysOpenat2}, {129, &sysKill}, {47, &sysFallocate},
 			}},
 			{unix.AUDIT_ARCH_ARM, 4, legacyCalls([]numbered{
 				{322, &sysOpenat}, {328, &sysUnlinkat}, {329, &sysRenameat}, {330, &sysLinkat},
-				{331, &sysSymlinkat}, {382, &sysRenameat2}, {387, &sysExecveat},
+				{331, &sysSymlinkat}, {382, &sysRenameat2}, {387, &sysExecveat}, {352, &sysFallocate},
 				// ftruncate64 pads its length to an even register.
-				{194, &signature{op: Overwrite, dir: 1, flags: 3, unless: ^uint32(0)}},
+				{194, &signature{op: Overwrite, dir: 1, length: 3}},
 			}...)},
 		}
 	}
