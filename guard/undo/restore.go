@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -36,7 +37,7 @@ func (e Entry) pending(items []Item) []Item {
 
 func (e Entry) intact(item Item) bool {
 	now, err := describe(string(item.Path))
-	if err != nil || now.Mode.Type() != item.Mode.Type() {
+	if err != nil || now.Mode.Type() != item.Mode.Type() || e.diverted(filepath.Dir(string(item.Path))) {
 		return false
 	}
 	if !item.Mode.IsRegular() {
@@ -48,6 +49,17 @@ func (e Entry) intact(item Item) bool {
 	blob := filepath.Join(e.dir, item.Blob)
 	info, err := os.Stat(blob)
 	return err == nil && now.Mode == item.Mode && now.Size == info.Size() && sameContent(blob, string(item.Path))
+}
+
+// diverted reports whether a link has taken the place of a saved folder, or of one above it. What it leads to
+// is other files than those that were lost. Only the workspace as a whole is taken to have moved.
+func (e Entry) diverted(dir string) bool {
+	for ; !strings.HasPrefix(string(e.Workspace)+"/", dir+"/") && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if info, err := os.Lstat(dir); err == nil && info.Mode().Type() == fs.ModeSymlink {
+			return true
+		}
+	}
+	return false
 }
 
 func vacant(path string) bool {
@@ -194,7 +206,7 @@ func (r *restoring) create(item Item, temp string, replaces bool) error {
 
 // makeFolder makes dir and its parents. modes starts with dir's own.
 func (r *restoring) makeFolder(dir string, modes []fs.FileMode) error {
-	if info, err := os.Stat(dir); err == nil && info.IsDir() {
+	if info, err := os.Stat(dir); err == nil && info.IsDir() && !r.entry.diverted(dir) {
 		return nil
 	}
 	if err := r.makeFolder(filepath.Dir(dir), modes[min(1, len(modes)):]); err != nil {

@@ -135,6 +135,7 @@ func TestRestore(t *testing.T) {
 		"now a folder":           {{"rm:a", "rm a; mkdir a; echo new >a/new"}},
 		"folder is now a file":   {{"rm:d", "rm -r d; echo new >d"}},
 		"now a link":             {{"rm:a", "ln -sf b a"}},
+		"folder is now a link":   {{"rm:d", "rm -r d; ln -s . d"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, sample)
@@ -192,6 +193,15 @@ func TestRandomLinesAreUndone(t *testing.T) {
 		}
 		w.expect(before)
 	}
+}
+
+func TestNothingIsRestoredThroughANewLink(t *testing.T) {
+	w := newWorld(t, "mkdir lib shared; echo mine >lib/a; echo same >lib/b; echo theirs >shared/a; echo same >shared/b")
+	before := w.snapshot()
+	w.save("line", "rm:lib/a", "rm:lib/b")
+	w.sh("rm -r lib; ln -s shared lib")
+	w.restore(w.line("line").ID())
+	w.expect(before)
 }
 
 func TestHardLinks(t *testing.T) {
