@@ -102,6 +102,9 @@ func (j *judgement) program(c *scan.Command) {
 	}
 	effects, known := c.Effects()
 	j.effects(c, effects)
+	for _, path := range c.RemoteTargets() {
+		j.remoteEffect(c, scan.Effect{Op: scan.Overwrite, Path: path})
+	}
 	if c.Downloads() {
 		j.noteDownloads(c, effects)
 	}

@@ -11,6 +11,8 @@ import (
 	"gshell/scan"
 )
 
+const heads = "refs/heads/"
+
 // moveRef counts the commits that nothing would reach if a reference were
 // dropped, or moved to one of kept. gone are the references that go with it.
 func (q *gitInquiry) moveRef(name string, gone []string, kept ...string) {
@@ -43,16 +45,75 @@ func (q *gitInquiry) dropStash() {
 		commit, subject, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		q.refs = append(q.refs, LostRef{Repository: q.top, Name: "refs/stash", Commit: commit, Subjects: []string{subject}})
 	}
+	atTop := q.Git
+	atTop.Dir = q.top
+	q.landed = !slices.ContainsFunc(q.refs, func(ref LostRef) bool { return !atTop.Applied(ref.Commit) })
+}
+
+// fetchOver counts the local branches that a forced fetch would replace with the remote's.
+func (q *gitInquiry) fetchOver() {
+	q.landed = true
+	for _, refspec := range q.args.Operands[min(1, len(q.args.Operands)):] {
+		refspec, forced := strings.CutPrefix(refspec, "+")
+		source, target, _ := strings.Cut(refspec, ":")
+		if !strings.HasPrefix(target, "refs/") {
+			target = heads + strings.TrimPrefix(target, "heads/")
+		}
+		if !forced && !q.args.Has("-f --force") || target == heads || !strings.HasPrefix(target, heads) {
+			continue
+		}
+		before := len(q.refs)
+		for _, name := range q.branches(target) {
+			q.moveRef(name, nil)
+		}
+		// No remote branch holds a pull request's commits, and fetching it again is routine.
+		q.landed = q.landed && (len(q.refs) == before || strings.Contains(source, "pull/") || strings.Contains(source, "merge-requests/"))
+	}
+}
+
+// updateFromInput covers update-ref --stdin. If a program writes the input, any branch may be meant, and all are saved.
+func (q *gitInquiry) updateFromInput() {
+	input := q.command.Stdin()
+	if input.Text == "" || q.args.Has("-z") {
+		all := q.branches(heads)
+		for _, name := range all {
+			q.moveRef(name, slices.Clip(all))
+		}
+		q.landed = true
+		return
+	}
+	var names, kept []string
+	for line := range strings.Lines(input.Text) {
+		if words := strings.Fields(line); len(words) > 1 && (words[0] == "delete" || words[0] == "update") {
+			names = append(names, q.branchOf(words[1]))
+			if words[0] == "update" && len(words) > 2 {
+				kept = append(kept, q.existing(words[2])...)
+			}
+		}
+	}
+	for _, name := range names {
+		q.moveRef(name, slices.Clip(names), kept...)
+	}
+}
+
+func (q *gitInquiry) branches(pattern string) []string {
+	out, _ := q.Output("for-each-ref", "--format=%(refname)", pattern) // with none, there is nothing to lose
+	return strings.Fields(out)
+}
+
+// existing returns the commit of a revision, or of HEAD for "", if there is one.
+func (q *gitInquiry) existing(revision string) []string {
+	return slices.DeleteFunc([]string{q.commit(cmp.Or(revision, "HEAD"))}, func(commit string) bool { return commit == "" })
 }
 
 // dropBranches covers the subcommands that delete a branch or point it elsewhere.
 func (q *gitInquiry) dropBranches() {
-	const heads = "refs/heads/"
-	args := &q.args
-	at := func(revision string) []string {
-		return slices.DeleteFunc([]string{q.commit(cmp.Or(revision, "HEAD"))}, func(commit string) bool { return commit == "" })
-	}
+	args, at := &q.args, q.existing
 	switch {
+	case q.subcommand == "fetch" || q.subcommand == "pull":
+		q.fetchOver()
+	case q.subcommand == "update-ref" && args.Has("--stdin"):
+		q.updateFromInput()
 	case q.subcommand == "update-ref" && args.Has("-d") && args.Operand(0) == "refs/stash":
 		q.dropStash()
 	case q.subcommand == "update-ref" && args.Has("-d"):

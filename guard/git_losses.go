@@ -24,7 +24,7 @@ type gitInquiry struct {
 	commits map[string]string // by revision
 
 	fresh  bool // this line made the repository
-	landed bool // HEAD has the changes of all the refs, though not their commits
+	landed bool // the refs are a small loss, as when HEAD or the working tree has their changes
 }
 
 // gitCondition returns the conditions that hold when git would lose something.
@@ -74,8 +74,8 @@ func (j *judgement) inquire(c *scan.Command, inquire func(*gitInquiry)) (finding
 	if j.remote || j.thorough {
 		return finding{detail: "work that may be unsaved"}, q.mayLose()
 	}
-	// No earlier command can make a stash less of a loss.
-	if !scan.Known(q.Dir+strings.Join(c.Argv, "")) || j.unsettled && q.subcommand != "stash" {
+	// Only applying it can make a stash less of a loss.
+	if !scan.Known(q.Dir+strings.Join(c.Argv, "")) || j.unsettled && (q.subcommand != "stash" || j.applied) {
 		j.undecided(c, "what it would lose depends on earlier commands")
 		return finding{}, false
 	}
@@ -89,6 +89,8 @@ func (j *judgement) inquire(c *scan.Command, inquire func(*gitInquiry)) (finding
 		grammar.Values = "" // its -c and -C copy
 	case "update-ref":
 		grammar.Values = "-m"
+	case "fetch", "pull":
+		grammar.Values = "--depth --deepen --filter --upload-pack -j --jobs -o --server-option -s --strategy -X --strategy-option"
 	}
 	q.args = grammar.Parse(q.words)
 	inquire(q)
@@ -105,7 +107,7 @@ func (q *gitInquiry) mayLose() bool {
 		return !args.Has("-S --staged") || args.Has("-W --worktree")
 	case "branch", "update-ref":
 		return args.Has("-d -D --delete")
-	case "merge", "rebase":
+	case "merge", "rebase", "fetch", "pull":
 		return false
 	}
 	return true
@@ -121,7 +123,7 @@ func (q *gitInquiry) findTop() bool {
 		return false
 	}
 	// The history may be kept apart from the working tree, by a link or by GIT_DIR.
-	const historical scan.Words = "branch stash update-ref reflog gc prune filter-branch filter-repo"
+	const historical scan.Words = "branch fetch stash update-ref reflog gc prune filter-branch filter-repo"
 	kept := filepath.Join(q.top, ".git")
 	if historical.Has(q.subcommand) {
 		kept = cmp.Or(q.Line("rev-parse", "--path-format=absolute", "--git-common-dir"), kept)

@@ -27,6 +27,7 @@ type judgement struct {
 	lastLook  bool // nothing will judge it as it runs, so what is not certain to run counts too
 	inAdvance bool // no child shell will be started, so its text is read now
 	unsettled bool // an earlier command may change what git or a link says
+	applied   bool // an earlier command applies a stash
 	stale     bool // an earlier command rewrites a file that this one names
 	captured  bool // its output goes to a substitution
 	batched   bool // a search or a list chose its files

@@ -43,8 +43,17 @@ func (j *judgement) eachStep(steps []scan.Step, visit func(*judgement, *scan.Ste
 		}
 		if mayKeepWork(&step.Command) {
 			at.unsettled, at.moves = true, nil
+			at.applied = at.applied || appliesStash(&step.Command)
 		}
 	}
+}
+
+func appliesStash(c *scan.Command) bool {
+	if c.Tool() != "git" {
+		return false
+	}
+	call := parseGit(c)
+	return call.subcommand == "stash" && slices.Contains(call.words, "apply")
 }
 
 // removeMoved judges what earlier commands will have moved into a folder that is deleted.

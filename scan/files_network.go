@@ -139,6 +139,28 @@ func (u *use) endpoints() (sources []string, target string) {
 	return sources, u.Abs(target)
 }
 
+// RemoteTargets lists the files that scp or rsync may write on another machine, whose home is Unknown.
+func (c *Command) RemoteTargets() (files []string) {
+	if c.Tool() != "scp" && c.Tool() != "rsync" {
+		return nil
+	}
+	grammar, _ := networkTool(c.Tool())
+	args := grammar.Parse(c.Argv[1:])
+	last := len(args.Operands) - 1
+	if last < 1 || !isRemote(args.Operands[last]) || args.Has("-n --dry-run --list-only") {
+		return nil
+	}
+	_, target, _ := strings.Cut(args.Operands[last], ":")
+	if !path.IsAbs(target) {
+		target = path.Join(Unknown, strings.TrimPrefix(target, "~"))
+	}
+	files = append(files, target)
+	for _, source := range args.Operands[:last] { // the target may be a folder
+		files = append(files, path.Join(target, path.Base(source)))
+	}
+	return files
+}
+
 // source is where scp or rsync reads. A remote file keeps only its name.
 func (u *use) source(operand string) string {
 	if isRemote(operand) {

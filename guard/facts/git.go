@@ -104,17 +104,29 @@ func (g Git) unwatched(pathspecs []string) (changes []Change) {
 // Landed reports whether a commit changed files since it left HEAD's history, and
 // HEAD has each of them as the commit does. So it is after a squash merge.
 func (g Git) Landed(commit string) bool {
-	names := func(revisions string) ([]string, error) {
-		out, err := g.Output("diff", "--name-only", "--no-renames", "--no-relative", "-z", revisions, "--")
-		return splitNUL(out), err
-	}
-	changed, _ := names("HEAD..." + commit)
-	differing, err := names("HEAD.." + commit)
+	changed, _ := g.differing("HEAD..." + commit)
+	differing, err := g.differing("HEAD.." + commit)
 	slices.Sort(differing)
 	return err == nil && len(changed) > 0 && !slices.ContainsFunc(changed, func(name string) bool {
 		_, differs := slices.BinarySearch(differing, name)
 		return differs
 	})
+}
+
+// Applied reports whether the working tree, whose top is Dir, has every file of a stash as the stash does.
+func (g Git) Applied(stash string) bool {
+	changed, _ := g.differing(stash + "^.." + stash)
+	if len(changed) == 0 || g.Commit(stash+"^3") != "" { // a third parent holds untracked files
+		return false
+	}
+	// Unlike git diff, this never writes the index.
+	out, err := g.Output(append([]string{"--literal-pathspecs", "diff-index", "--patch", "--no-ext-diff", "--no-textconv", stash, "--"}, changed...)...)
+	return err == nil && out == ""
+}
+
+func (g Git) differing(revisions string) (names []string, err error) {
+	out, err := g.Output("diff", "--name-only", "--no-renames", "--no-relative", "-z", revisions, "--")
+	return splitNUL(out), err
 }
 
 // Orphans returns the subjects of the commits that only the references in lost
