@@ -1,7 +1,10 @@
 package facts
 
 import (
+	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gshell/scan"
@@ -63,7 +66,14 @@ func IsOutput(relative string) bool {
 
 // IsMarkedRemade reports whether a folder says of itself that it is a cache or a virtualenv.
 func IsMarkedRemade(folder string) bool {
-	return Exists(folder+"/CACHEDIR.TAG") || Exists(folder+"/pyvenv.cfg")
+	if !Exists(folder + "/pyvenv.cfg") {
+		return Exists(folder + "/CACHEDIR.TAG")
+	}
+	// `python -m venv .` marks a folder that is full of work. Packages add stray files too, so a name such as venv312 decides.
+	const parts scan.Words = "bin include lib lib64 share etc man pyvenv.cfg CACHEDIR.TAG .gitignore .lock .DS_Store"
+	entries, err := os.ReadDir(folder)
+	return strings.HasSuffix(strings.TrimRight(strings.ToLower(filepath.Base(folder)), "0123456789._-"), "env") ||
+		err == nil && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !parts.Has(entry.Name()) })
 }
 
 // IsCompiled reports whether a folder is where a JavaScript package puts what it
