@@ -13,15 +13,18 @@ import (
 
 // isDocument reports whether a path is in the home outside the workspace, dot-folders and tools' folders.
 func (g *Guard) isDocument(path string) bool {
-	const toolFolders scan.Words = `Library snap sdk Android perl5 R nltk_data vcpkg emsdk google-cloud-sdk
+	const toolFolders scan.Words = `Library snap sdk/go1.* Android/Sdk perl5 R/*-library nltk_data vcpkg emsdk google-cloud-sdk
 		anaconda3 miniconda miniconda3 miniforge3 mambaforge micromamba go/bin go/pkg`
 	places := g.places()
 	if places.Zone(path) != facts.Home || places.IsRemade(path) || strings.Contains(path, "/site-packages/") {
 		return false
 	}
 	rest := strings.TrimPrefix(path[len(places.Home):], "/")
-	return !strings.HasPrefix(rest, ".") &&
-		!slices.ContainsFunc(strings.Fields(string(toolFolders)), func(folder string) bool { return facts.Within(rest, folder) })
+	names := strings.SplitN(rest, "/", 3)
+	return !strings.HasPrefix(rest, ".") && !slices.ContainsFunc(strings.Fields(string(toolFolders)), func(folder string) bool {
+		matched, _ := filepath.Match(folder, strings.Join(names[:min(len(names), 1+strings.Count(folder, "/"))], "/"))
+		return matched
+	})
 }
 
 // isOutput reports whether a path, present or not, is in what a build makes again.

@@ -21,7 +21,7 @@ func (m *Map) IsRemade(path string) bool {
 			.eggs .venv .next .nuxt .svelte-kit .turbo .parcel-cache .vite .angular .docusaurus .sass-cache .gradle .dart_tool
 			.stack-work .zig-cache .nyc_output htmlcov autom4te.cache CMakeFiles CMakeCache.txt .eslintcache .coverage .DS_Store
 			.deps .libs .nx .astro .pnpm-store cmake-build-debug cmake-build-release config.status`
-		endings scan.Words = ".o .lo .gcda .gcno .class .pyc .pyo .egg-info .tsbuildinfo"
+		endings scan.Words = ".o .lo .gcda .gcno .class .pyc .pyo .tsbuildinfo"
 	)
 	var below string
 	switch m.Zone(path) {
@@ -37,11 +37,15 @@ func (m *Map) IsRemade(path string) bool {
 		return withinAny(path, "/var/cache /var/lib/apt/lists")
 	}
 	for name := range strings.SplitSeq(below, "/") {
-		if folders.Has(name) || endings.Has(filepath.Ext(name)) {
+		if folders.Has(name) || filepath.Ext(name) == ".egg-info" {
 			return true
 		}
 	}
-	return false
+	if !endings.Has(filepath.Ext(below)) {
+		return false
+	}
+	info, err := os.Lstat(path)
+	return err != nil || !info.IsDir() // history.class may be a folder of essays
 }
 
 // IsOutput reports whether a path, relative to its project, is named as build
@@ -51,7 +55,7 @@ func IsOutput(relative string) bool {
 		folders scan.Words = `build _build builds dist out output target bin obj gen generated coverage vendor venv deps Pods
 			_site tmp temp .tmp cache .cache log logs .output .terraform .serverless .expo .build zig-out
 			dist-newstyle storybook-static test-results playwright-report DerivedData Debug Release`
-		endings scan.Words = `.o .a .so .dylib .dll .exe .obj .class .jar .whl .log .tmp .swp .pid .map .d .lo .la .gcda .gcno .prof .test .out
+		endings scan.Words = `.o .a .so .dylib .dll .exe .class .jar .whl .log .tmp .swp .pid .map .d .lo .la .gcda .gcno .prof .test .out
 			.hi .beam .elc .rlib .wasm .mo .nupkg .gem .vsix .aux .toc .bbl .blg .fls .fdb_latexmk`
 	)
 	for name := range strings.SplitSeq(relative, "/") {

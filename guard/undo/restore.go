@@ -191,7 +191,12 @@ func (r *restoring) create(item Item, temp string, replaces bool) error {
 		}
 		r.links[item.Inode] = string(item.Path)
 	}
-	if err := copyFile(filepath.Join(r.entry.dir, item.Blob), temp); err != nil {
+	blob := filepath.Join(r.entry.dir, item.Blob)
+	// A blob that is a hard link has the file's mode, which may keep out even its owner.
+	if info, err := os.Stat(blob); err == nil && info.Mode()&0o400 == 0 && os.Chmod(blob, info.Mode()|0o400) == nil {
+		defer os.Chmod(blob, info.Mode()) //nolint:errcheck // It has just worked.
+	}
+	if err := copyFile(blob, temp); err != nil {
 		return err
 	}
 	_ = os.Lchown(temp, item.Owner[0], item.Owner[1]) // only root may give a file away
