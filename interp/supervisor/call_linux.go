@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -50,6 +51,7 @@ type Call struct {
 	environment func() ([]string, error)
 	dir         string
 	chain       []Process
+	seenGone    atomic.Bool
 }
 
 var errNothingToJudge = errors.New("nothing to judge")
@@ -259,7 +261,12 @@ func (c *Call) Getenv(name string) (value string, set bool) {
 }
 
 // Gone reports whether the caller has stopped waiting for an answer.
-func (c *Call) Gone() bool { return !c.tree.waiting(c.id) }
+func (c *Call) Gone() bool {
+	if !c.tree.waiting(c.id) {
+		c.seenGone.Store(true)
+	}
+	return c.seenGone.Load()
+}
 
 var (
 	ownProgram = sync.OnceValues(func() (fs.FileInfo, error) { return os.Stat(selfPath) })

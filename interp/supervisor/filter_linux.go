@@ -20,6 +20,12 @@ const (
 // restartBeforeRecv is SECCOMP_FILTER_FLAG_RESTART_BEFORE_RECV, of Linux 7.4.
 const restartBeforeRecv = 1 << 6
 
+const killable = unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+
+// A signal must not fail a suspended call with EINTR, which no program expects of unlink.
+// These flags prevent that after and before the supervisor has received it. Older kernels lack them.
+var signalFlags = []uintptr{killable | restartBeforeRecv, killable, 0}
+
 var abis = sync.OnceValue(func() []abi { return abisOf(runtime.GOARCH) })
 
 // compile returns a BPF program that reports the calls of the ABIs, and allows all others.
@@ -64,11 +70,8 @@ func install() (listener int, err error) {
 	program := unix.SockFprog{Len: uint16(len(filter())), Filter: &filter()[0]}
 	// Without SPEC_ALLOW, kernels before 5.16 slow every filtered process with Spectre mitigations.
 	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
-	// A signal must not fail a suspended call with EINTR, which no program expects of unlink.
-	// These flags prevent that after and before the supervisor has received it. Older kernels lack them.
-	const killable = unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
 	try := func() error {
-		for _, optional := range []uintptr{killable | restartBeforeRecv, killable, 0} {
+		for _, optional := range signalFlags {
 			fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags|optional, uintptr(unsafe.Pointer(&program)))
 			if errno == 0 {
 				listener = int(fd)

@@ -42,6 +42,8 @@ func TestMain(m *testing.M) {
 		fmt.Println("went on")
 	case "available":
 		fmt.Println(Available())
+	case "signalled":
+		deleteAmidSignals(os.Args[2])
 	case "calls":
 		rareCalls()
 	default:
@@ -58,6 +60,19 @@ func rareCalls() {
 		unix.Renameat2(unix.AT_FDCWD, "a", dir, "c", unix.RENAME_NOREPLACE),
 		unix.Unlink(fmt.Sprintf("/proc/self/fd/%d/c", dir)))
 	_, _ = unix.Openat2(dir, "../a", &unix.OpenHow{Flags: unix.O_RDONLY})
+}
+
+func deleteAmidSignals(path string) {
+	runtime.LockOSThread()
+	thread := unix.Gettid()
+	go func() {
+		for range 2000 {
+			time.Sleep(5 * time.Millisecond)
+			_ = unix.Tgkill(os.Getpid(), thread, unix.SIGURG)
+		}
+		os.Exit(1)
+	}()
+	_ = unix.Unlink(path)
 }
 
 func newClient() *Client { return &Client{Argv: []string{"supervisor", "serve"}} }
@@ -82,6 +97,9 @@ func (l *logger) Call(c *Call) error {
 		}
 	}
 	fmt.Fprintln(l.log, strings.ReplaceAll(line, l.dir+"/", ""))
+	if c.Op == Delete && strings.Contains(line, "slow") {
+		time.Sleep(50 * time.Millisecond)
+	}
 	for strings.Contains(line, "question") && !c.Gone() && !exists(l.dir+"/answer") {
 		time.Sleep(5 * time.Millisecond)
 	}

@@ -90,6 +90,16 @@ func TestQuestionStallsNobodyElse(t *testing.T) {
 	}
 }
 
+func TestSignalsDoNotStarveACallOnOldKernels(t *testing.T) {
+	defer func(flags []uintptr) { signalFlags = flags }(signalFlags)
+	signalFlags = []uintptr{0}
+	b := newBench(t)
+	b.plain("mv a slow")
+	if out, status := b.run("$SELF signalled slow"); status != 0 || exists(b.dir+"/slow") {
+		t.Errorf("status %v, output %q", status, out)
+	}
+}
+
 func TestBackgroundJobOutlivesTheShell(t *testing.T) {
 	b := newBench(t)
 	b.run("(until test -e go; do sleep 0.01; done; touch late) >/dev/null 2>&1 &")

@@ -22,6 +22,7 @@ type tree struct {
 	root    Process
 	parents parentCache
 	pipes   pipeLog
+	late    sync.Map    // lateVerdicts, by thread
 	nested  atomic.Bool // another shell has said that it runs in the tree
 
 	// One goroutine at a time receives calls, and answers them itself: waking
@@ -127,7 +128,7 @@ func (t *tree) answer(c *Call, n *notification) (r response) {
 		fail(err)
 		return refuse(n)
 	}
-	if err := t.judge.Call(c); err != nil {
+	if err := t.verdictOn(c); err != nil {
 		t.stop(c, strings.TrimSuffix(err.Error(), "\n")+"\n")
 		return refuse(n)
 	}
