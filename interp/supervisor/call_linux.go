@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -51,7 +50,7 @@ type Call struct {
 	environment func() ([]string, error)
 	dir         string
 	chain       []Process
-	seenGone    atomic.Bool
+	hearing     *hearing
 }
 
 var errNothingToJudge = errors.New("nothing to judge")
@@ -258,14 +257,6 @@ func (c *Call) Getenv(name string) (value string, set bool) {
 		}
 	}
 	return "", false
-}
-
-// Gone reports whether the caller has stopped waiting for an answer.
-func (c *Call) Gone() bool {
-	if !c.tree.waiting(c.id) {
-		c.seenGone.Store(true)
-	}
-	return c.seenGone.Load()
 }
 
 var (

@@ -83,11 +83,13 @@ func (l listener) poll() int16 {
 
 var processors = sync.OnceValue(func() int { return runtime.GOMAXPROCS(0) })
 
-// respond fails only if the caller has been killed. The caller often takes over the processor
+// respond fails only if the caller has stopped waiting. It often takes over the processor
 // within the ioctl. Told of that, the runtime would see a blocked thread, and poll for others.
-func (l listener) respond(r response) {
-	for errno := unix.EINTR; errno == unix.EINTR; {
-		_, _, errno = unix.RawSyscall(unix.SYS_IOCTL, uintptr(l), unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&r)))
+func (l listener) respond(r response) (delivered bool) {
+	for {
+		if _, _, errno := unix.RawSyscall(unix.SYS_IOCTL, uintptr(l), unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&r))); errno != unix.EINTR {
+			return errno == 0
+		}
 	}
 }
 

@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 	case "available":
 		fmt.Println(Available())
 	case "signalled":
-		deleteAmidSignals(os.Args[2])
+		deleteAmidSignals(os.Getenv("FILE"))
 	case "calls":
 		rareCalls()
 	default:

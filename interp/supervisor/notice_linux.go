@@ -80,7 +80,7 @@ func (t *tree) notice(c *Call, n *notification) response {
 	address, size, kind := n.args[1], int(n.args[2]), noticeKind(n.args[3])
 	if kind == noticeInherit && t.inLine(c.Chain()) {
 		reply := t.judge.Inheritance(c)
-		if len(reply) > size || c.Gone() || c.memory.write(address, reply) != nil {
+		if len(reply) > size || !t.waiting(c.id) || c.memory.write(address, reply) != nil {
 			return refuse(n)
 		}
 		return response{id: n.id, value: int64(len(reply))}

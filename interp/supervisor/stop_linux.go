@@ -16,7 +16,7 @@ const gracePeriod = 2 * time.Second
 // the program make what it likes of the error, and go on to its next step.
 func (t *tree) stop(c *Call, message string) {
 	chain := c.Chain()
-	if c.Gone() || len(chain) == 0 || t.stopLine(c, message) {
+	if !t.waiting(c.id) || len(chain) == 0 || t.stopLine(c, message) {
 		return
 	}
 	// Nobody is waiting for this process on the line's behalf, so its job ends alone.

@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -95,8 +96,19 @@ func TestSignalsDoNotStarveACallOnOldKernels(t *testing.T) {
 	signalFlags = []uintptr{0}
 	b := newBench(t)
 	b.plain("mv a slow")
-	if out, status := b.run("$SELF signalled slow"); status != 0 || exists(b.dir+"/slow") {
+	if out, status := b.run("FILE=slow $SELF signalled"); status != 0 || exists(b.dir+"/slow") {
 		t.Errorf("status %v, output %q", status, out)
+	}
+	b.plain("mv b question")
+	if out, status := b.run("(sleep 0.5; test -e question && : >answer) & FILE=question $SELF signalled; wait $!"); status != 0 {
+		t.Errorf("the question was dropped: status %v, output %q", status, out)
+	}
+	b.plain("echo >slow-forbidden")
+	if _, status := b.run("FILE=slow-forbidden $SELF signalled"); !status.Signaled() || !exists(b.dir+"/slow-forbidden") {
+		t.Errorf("not stopped: status %v", status)
+	}
+	if calls := b.calls(); len(slices.DeleteFunc(calls, func(call string) bool { return !strings.HasPrefix(call, "delete") })) != 3 {
+		t.Errorf("each deletion should be judged once: %q", b.calls())
 	}
 }
 

@@ -18,12 +18,12 @@ const shortestTick, longestTick = 2 * time.Millisecond, 16 * time.Millisecond
 // A tree is one command with all its descendants.
 type tree struct {
 	listener
-	judge   Judge
-	root    Process
-	parents parentCache
-	pipes   pipeLog
-	late    sync.Map    // lateVerdicts, by thread
-	nested  atomic.Bool // another shell has said that it runs in the tree
+	judge    Judge
+	root     Process
+	parents  parentCache
+	pipes    pipeLog
+	hearings hearings
+	nested   atomic.Bool // another shell has said that it runs in the tree
 
 	// One goroutine at a time receives calls, and answers them itself: waking
 	// another for each would cost as much as judging it. A timer replaces a
@@ -40,7 +40,7 @@ type tree struct {
 func watch(l listener, newJudge func(root Process) Judge) {
 	defer unix.Close(int(l))
 	l.shareProcessor()
-	t := &tree{listener: l, tick: shortestTick}
+	t := &tree{listener: l, tick: shortestTick, hearings: hearings{open: map[int]*hearing{}}}
 	// The first call is the shell's own exec, of a command that it has judged.
 	if first, ok := t.receive(); ok {
 		t.root, _ = findProcess(int(first.thread)) // if it was killed, there is no tree
@@ -65,7 +65,10 @@ func (t *tree) serve() {
 		m.attach(c.thread)
 		r := t.answer(c, &n)
 		stillReceiver := t.end(number)
-		if t.respond(r); !stillReceiver {
+		if t.respond(r) {
+			t.hearings.close(c)
+		}
+		if !stillReceiver {
 			return
 		}
 	}
