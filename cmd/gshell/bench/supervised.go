@@ -14,6 +14,7 @@ func (b *bench) supervisedRows() []row {
 		return row{work: fmt.Sprintf(work, size), beside: "bash", ratio: ratio, measure: func() (figures, error) { return measure(size) }}
 	}
 	return []row{
+		{work: "Starting the supervisor: `make` of one program", beside: "bash", measure: func() (figures, error) { return b.programs(1) }},
 		sized("`make` of %d C files", 40, 1.05, b.build),
 		sized("%d programs under `make`", 1000, 1.15, b.programs),
 		sized("`rm -rf node_modules`, %d files", 20_000, 1.2, b.removal),
