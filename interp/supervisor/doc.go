@@ -1,5 +1,5 @@
 // Package supervisor shows a Judge what a program and all its descendants
-// start, delete, rename, link or open for writing. It knows no policy, and
+// start, delete, rename, link, truncate or open for writing. It knows no policy, and
 // works on Linux only.
 //
 // The shell starts each watched program from a thread of its own, on which it
