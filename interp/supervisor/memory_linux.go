@@ -135,7 +135,7 @@ func (m *memory) strings(address uint64, wordSize int) (_ []string, err error) {
 		if m.text, err = m.appendString(m.text, pointer, maxArgument); err != nil {
 			return nil, err
 		}
-		if m.text = append(m.text, 0); len(m.text)+count*wordSize > maxArguments {
+		if m.text = append(m.text, 0); len(m.text)+(count+1)*wordSize > maxArguments {
 			return nil, unix.E2BIG
 		}
 	}
