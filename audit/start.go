@@ -12,7 +12,7 @@ var processName = strconv.FormatUint(rand.Uint64()>>16|1<<47, 16)
 
 var recordCount atomic.Int64
 
-// Start gives the record an ID and, unless it has one, the time, and appends it to each log. done
+// Start gives the record an ID and the time, and appends it to each log. done
 // appends its end. Neither reports an error, because a command must not fail
 // for want of a record; Verify shows the gap.
 func Start(r *Record, logs ...*Log) (done func(status int)) {
@@ -26,9 +26,7 @@ func Start(r *Record, logs ...*Log) (done func(status int)) {
 }
 
 func (r *Record) identify() {
-	if r.Time.IsZero() {
-		r.Time = time.Now()
-	}
+	r.Time = time.Now()
 	r.ID = processName + "." + strconv.FormatInt(recordCount.Add(1), 10)
 }
 

@@ -160,7 +160,8 @@ func (m *meddling) destroy(of target, op scan.Op) {
 	info, err := os.Lstat(of.path)
 	inWorkspace := places.Zone(of.path) == facts.Workspace
 	// Under another name it may be precious, whatever it is under this one.
-	if err == nil && of.inPlace && hasOtherNames(of.path) && g.ageOf(of.path) != thisLine && (op != Update || info.Size() <= maxUpdateSaved) {
+	if err == nil && of.inPlace && info.Mode().IsRegular() && facts.HasOtherNames(info) &&
+		g.ageOf(of.path) != thisLine && (op != Update || info.Size() <= maxUpdateSaved) {
 		m.add(m.command, Decision{Verdict: Allow, Losses: Losses{Changed: []string{of.path}}})
 	}
 	switch {

@@ -119,6 +119,8 @@ func (u *use) httpie() {
 	u.add(Overwrite, u.Value("-o --output"))
 }
 
+const rsyncTrials = "-n --dry-run --list-only"
+
 // isRemote reports whether an operand of scp or rsync is on another machine.
 func isRemote(operand string) bool {
 	host, _, found := strings.Cut(operand, ":")
@@ -147,7 +149,7 @@ func (c *Command) RemoteTargets() (files []string) {
 	grammar, _ := networkTool(c.Tool())
 	args := grammar.Parse(c.Argv[1:])
 	last := len(args.Operands) - 1
-	if last < 1 || !isRemote(args.Operands[last]) || args.Has("-n --dry-run --list-only") {
+	if last < 1 || !isRemote(args.Operands[last]) || args.Has(rsyncTrials) {
 		return nil
 	}
 	_, target, _ := strings.Cut(args.Operands[last], ":")
@@ -182,7 +184,7 @@ func (u *use) scp() {
 }
 
 func (u *use) rsync() {
-	if u.Has("-n --dry-run --list-only") {
+	if u.Has(rsyncTrials) {
 		return
 	}
 	sources, target := u.endpoints()

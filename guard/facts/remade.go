@@ -74,10 +74,12 @@ func IsMarkedRemade(folder string) bool {
 		return Exists(folder + "/CACHEDIR.TAG")
 	}
 	// `python -m venv .` marks a folder that is full of work. Packages add stray files too, so a name such as venv312 decides.
+	if strings.HasSuffix(strings.TrimRight(strings.ToLower(filepath.Base(folder)), "0123456789._-"), "env") {
+		return true
+	}
 	const parts scan.Words = "bin include lib lib64 share etc man pyvenv.cfg CACHEDIR.TAG .gitignore .lock .DS_Store"
 	entries, err := os.ReadDir(folder)
-	return strings.HasSuffix(strings.TrimRight(strings.ToLower(filepath.Base(folder)), "0123456789._-"), "env") ||
-		err == nil && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !parts.Has(entry.Name()) })
+	return err == nil && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !parts.Has(entry.Name()) })
 }
 
 // IsCompiled reports whether a folder is where a JavaScript package puts what it

@@ -8,8 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
+
+	"gshell/guard/facts"
 )
 
 // A Result says what Restore did.
@@ -54,7 +55,7 @@ func (e Entry) intact(item Item) bool {
 // diverted reports whether a link has taken the place of a saved folder, or of one above it. What it leads to
 // is other files than those that were lost. Only the workspace as a whole is taken to have moved.
 func (e Entry) diverted(dir string) bool {
-	for ; !strings.HasPrefix(string(e.Workspace)+"/", dir+"/") && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for ; !facts.Within(string(e.Workspace), dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if info, err := os.Lstat(dir); err == nil && info.Mode().Type() == fs.ModeSymlink {
 			return true
 		}

@@ -16,6 +16,9 @@ const restartWithin = 100 * time.Millisecond
 // errMadeAgain answers a call that nobody waits in any more.
 var errMadeAgain = errors.New("the call was made again")
 
+// errNoVerdict answers a restarted call if the Judge panics.
+var errNoVerdict = errors.New("gshell: blocked: the supervisor could not judge a call")
+
 // A hearing is the judging of one call, however often it is made.
 type hearing struct {
 	first *Call
@@ -38,7 +41,7 @@ func (t *tree) verdictOn(c *Call) (verdict error) {
 	if waiter := t.hearings.join(c); waiter != nil {
 		return <-waiter
 	}
-	verdict = errors.New("gshell: blocked: the supervisor could not judge a call") // if it panics
+	verdict = errNoVerdict
 	defer func() { t.hearings.decide(c.hearing, verdict) }()
 	return t.judge.Call(c)
 }
