@@ -14,11 +14,11 @@ type Action struct {
 	Watched      bool // the supervisor will see what the command's children do
 	Origin       func() audit.Origin
 
-	Ahead   bool     // it is judged before its line runs, and will be judged again
-	Batched bool     // xargs or find chose its files
-	Edit    string   // an edit tool's name and input
-	Cover   string   // the approval given to a command above it
-	Lineage *Lineage // for a Descendant
+	Ahead   bool    // it is judged before its line runs, and will be judged again
+	Batched bool    // xargs or find chose its files
+	Edit    string  // an edit tool's name and input
+	Cover   string  // the approval given to a command above it
+	Lineage Lineage // for a Descendant
 
 	helper bool // git starts it as a part of itself, so the user's lists and rules have had their say
 }

@@ -33,7 +33,7 @@ func (g *Guard) WithdrawWhen(interrupted func() bool) { g.asking.interrupted = i
 
 // abandoned reports whether nothing waits for the decision any more.
 func (g *Guard) abandoned(a *Action) bool {
-	return a.Lineage != nil && a.Lineage.Gone != nil && a.Lineage.Gone() || g.asking.interrupted != nil && g.asking.interrupted()
+	return a.Lineage != nil && a.Lineage.Gone() || g.asking.interrupted != nil && g.asking.interrupted()
 }
 
 func approvals() approval.Store { return approval.Open(session.StateDir()) }

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -137,7 +138,11 @@ func (j *judgement) beside() *judgement {
 
 // realProgram judges a program by its file too, since a link or exec -a can give it any name.
 func (j *judgement) realProgram(c *scan.Command) {
-	real := c.With(slices.Concat([]string{facts.Follow(c.Path)}, c.Argv[1:])...)
+	path := facts.Follow(c.Path)
+	if filepath.Base(path) == c.Name() {
+		return
+	}
+	real := c.With(slices.Concat([]string{path}, c.Argv[1:])...)
 	const multiCall scan.Words = "busybox toybox coreutils"
 	if real.Tool() != c.Tool() && !multiCall.Has(real.Name()) {
 		other := j.beside()

@@ -11,7 +11,9 @@ import (
 
 // descendants is what a Guard in the supervisor remembers of one command's processes, by their ids.
 type descendants struct {
-	covers sync.Map // the approval that a process and its children hold; under "", the command's
+	mu     sync.Mutex
+	covers map[string]string // the approval that a process and its children hold; under "", the command's
+
 	judged sync.Map // file tools whose arguments have been judged
 	git    gitMemory
 
@@ -21,19 +23,29 @@ type descendants struct {
 
 // Entrust gives an approval to a process and its children, or with no id to the whole command.
 func (g *Guard) Entrust(id, cover string) {
-	if cover != "" {
-		g.descendants.covers.Store(id, cover)
+	if cover == "" {
+		return
 	}
+	s := &g.descendants
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.covers == nil {
+		s.covers = map[string]string{}
+	}
+	s.covers[id] = cover
 }
 
 // CoverOf returns the approval that is nearest above a process.
 func (g *Guard) CoverOf(chain []Process) string {
-	for _, p := range append(slices.Clip(chain), Process{}) {
-		if cover, ok := g.descendants.covers.Load(p.ID); ok {
-			return cover.(string)
+	s := &g.descendants
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, p := range chain {
+		if cover, ok := s.covers[p.ID]; ok {
+			return cover
 		}
 	}
-	return ""
+	return s.covers[""]
 }
 
 // DecideProgram is Decide for a program that a descendant starts.
@@ -43,7 +55,7 @@ func (g *Guard) DecideProgram(a *Action) error {
 		return nil // it has been killed
 	}
 	// In a chroot, arguments name other files than ours. A tool's system calls are judged instead.
-	fileTool := fileTools.Has(a.Name()) && g.isSystemTool(&a.Command, a.Lineage.Program)
+	fileTool := fileTools.Has(a.Name()) && g.isSystemTool(&a.Command, a.Lineage.Program())
 	confined := fileTool && a.Lineage.Confined()
 	a.helper = g.startsGitHelper(a)
 	switch {
@@ -53,7 +65,7 @@ func (g *Guard) DecideProgram(a *Action) error {
 		g.record(a, &Decision{Verdict: Allow})
 	default:
 		a.Batched, a.Cover = scan.Words("xargs find bfs").Has(chain[0].Name), g.CoverOf(chain)
-		if strict := len(g.settings.Presets) > 0 || g.verdictFor(Medium) != Allow; strict && !a.Lineage.Human && g.inOwnScript(chain) {
+		if strict := len(g.settings.Presets) > 0 || g.verdictFor(Medium) != Allow; strict && !a.Lineage.Human() && g.inOwnScript(chain) {
 			a.Actor = Agent // presets and stricter levels judge the agent's scripts, whichever shell runs them
 		}
 		outcome, err := g.Decide(a)
@@ -132,10 +144,10 @@ func (g *Guard) inherit(a *Action, d *Decision) {
 	switch {
 	case len(chain) == 0:
 	case d.Verdict == Deny && (d.Catastrophe || d.Listed || d.Rule == ""):
-		if a.Lineage.Human && d.Catastrophe {
+		if a.Lineage.Human() && d.Catastrophe {
 			d.Verdict = Ask
 		}
-	case d.Verdict == Deny && a.Lineage.Human:
+	case d.Verdict == Deny && a.Lineage.Human():
 		allow()
 	case d.Listed:
 	case g.inGitScript(chain[0]) && d.Verdict != Deny, slices.ContainsFunc(chain, isPackageManager) && !g.losesOwnFiles(d):

@@ -11,21 +11,22 @@ import (
 )
 
 // A Lineage is what the supervisor knows of the process behind a Descendant's action.
-type Lineage struct {
+type Lineage interface {
 	// Chain lists the process and then its parents. One that is about to exec
 	// still runs its old program, which after a fork is its parent's.
-	Chain func() []Process
+	Chain() []Process
 	// Gone reports whether the process has stopped waiting for the decision.
-	Gone func() bool
+	Gone() bool
 	// Confined reports whether it has a root folder of its own.
-	Confined func() bool
+	Confined() bool
 	// Guarded reports whether it is a gshell, which asks a guard of its own.
-	Guarded func() bool
+	Guarded() bool
 	// Dir is its working folder.
-	Dir func() string
-
-	Program fs.FileInfo // the file that it is about to exec
-	Human   bool        // a person gave the command that it descends from
+	Dir() string
+	// Program is the file that it is about to exec.
+	Program() fs.FileInfo
+	// Human reports whether a person gave the command that it descends from.
+	Human() bool
 }
 
 // A Process is one step of a Lineage.

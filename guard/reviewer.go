@@ -59,7 +59,7 @@ func (r reviewer) halts(d *Decision) bool {
 // It reports whether it did, and leaves its verdict in the decision.
 func (g *Guard) review(a *Action, d *Decision) (answered bool) {
 	// Only a human may override what is blocked.
-	if a.Actor == Human || a.Lineage != nil && a.Lineage.Human || d.Risk == Blocked || !g.Enabled() {
+	if a.Actor == Human || a.Lineage != nil && a.Lineage.Human() || d.Risk == Blocked || !g.Enabled() {
 		return false
 	}
 	r := g.reviewer()

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -71,21 +69,16 @@ func (o *overseer) Call(c *supervisor.Call) error {
 	if o.broken != nil {
 		return fmt.Errorf("gshell: blocked: the supervisor cannot decide: %s", audit.Printable(o.broken.Error()))
 	}
-	lineage := &guard.Lineage{
-		Chain: sync.OnceValue(func() []guard.Process { return processesOf(c.Chain()) }),
-		Gone:  c.Gone, Confined: c.Confined, Guarded: c.BySelf, Dir: c.Dir,
-		Program: c.Program, Human: o.servesPerson(c),
-	}
-	a := &guard.Action{Actor: guard.Descendant, Watched: true, Lineage: lineage, Origin: func() audit.Origin { return o.originOf(c) }}
+	d := &descendant{overseer: o, call: c}
+	a := &guard.Action{Actor: guard.Descendant, Watched: true, Lineage: d, Origin: d.origin}
 	if c.Argv == nil {
 		a.Effects = effectsOf(c)
 		return o.guard.DecideFiles(a)
 	}
 	o.rememberSecrets(c.Environ())
 	a.Command = scan.Command{
-		Argv: c.Argv, Path: c.Path, Builtin: c.Op != supervisor.Exec, Dir: c.Dir(), Getenv: c.Getenv,
-		Input:         sync.OnceValue(func() scan.Input { return scan.Input(c.Input(0)) }),
-		Substitutions: sync.OnceValue(func() []scan.Substitution { return substitutionsOf(c) }),
+		Argv: c.Argv, Path: c.Path, Builtin: c.Op != supervisor.Exec, Dir: c.Dir(),
+		Getenv: c.Getenv, Input: d.input, Substitutions: d.substitutions,
 	}
 	return o.guard.DecideProgram(a)
 }
@@ -94,74 +87,8 @@ func (o *overseer) Call(c *supervisor.Call) error {
 func (o *overseer) rememberSecrets(environment []string) {
 	if last := o.environment.Load(); last == nil || !slices.Equal(*last, environment) {
 		audit.RememberEnvironment(environment)
-		o.environment.Store(&environment)
+		o.environment.Store(new(environment))
 	}
-}
-
-// servesPerson is false below an agent's shell, even if a person started the harness.
-func (o *overseer) servesPerson(c *supervisor.Call) bool {
-	return o.inherited.human && !slices.ContainsFunc(c.Chain(), func(p supervisor.Process) bool {
-		_, agent := o.agents.Load(p.ID)
-		return agent
-	})
-}
-
-func processesOf(chain []supervisor.Process) []guard.Process {
-	processes := make([]guard.Process, len(chain))
-	for i := range chain {
-		p := &chain[i]
-		processes[i] = guard.Process{ID: p.String(), Name: p.Name, Details: p}
-	}
-	return processes
-}
-
-// originOf names the parents of the program that a call starts or is made by.
-func (o *overseer) originOf(c *supervisor.Call) (origin audit.Origin) {
-	chain := c.Chain()
-	for i, p := range chain {
-		// A process that has forked to run a program is not a parent of its own.
-		if i > 0 || c.Op == supervisor.Exec && (len(chain) == 1 || chain[1].Name != p.Name) {
-			origin = append(origin, audit.Frame{Kind: "process", Name: p.Name})
-		}
-	}
-	return slices.Concat(origin, o.origin)
-}
-
-func effectsOf(c *supervisor.Call) (effects []scan.Effect) {
-	switch c.Op {
-	case supervisor.Append:
-		effects = []scan.Effect{{Op: scan.Append, Path: c.Path}}
-	case supervisor.Update:
-		effects = []scan.Effect{{Op: guard.Update, Path: c.Path}}
-	case supervisor.Overwrite:
-		effects = []scan.Effect{{Op: scan.Overwrite, Path: c.Path}}
-	case supervisor.Delete:
-		effects = []scan.Effect{{Op: scan.Delete, Path: c.Path}}
-	case supervisor.Rename:
-		effects = []scan.Effect{{Op: scan.Move, Path: c.Path, To: c.To}}
-	case supervisor.Exchange:
-		effects = []scan.Effect{{Op: scan.Move, Path: c.Path, To: c.To}, {Op: scan.Move, Path: c.To, To: c.Path}}
-	case supervisor.Link:
-		return []scan.Effect{{Op: scan.Link, Path: c.Path, To: c.To}}
-	case supervisor.Symlink: // a write through it will be seen for what it is
-		effects = []scan.Effect{{Op: scan.Replace, Path: c.To}}
-	}
-	if c.Via != "" { // ~/.bashrc is a start-up file wherever it leads
-		effects = append(effects, scan.Effect{Op: scan.Append, Path: c.Via})
-	}
-	return effects
-}
-
-// substitutionsOf finds the programs behind arguments that a real shell made of <(…).
-func substitutionsOf(c *supervisor.Call) (all []scan.Substitution) {
-	for _, word := range c.Argv {
-		if number, ok := strings.CutPrefix(word, "/dev/fd/"); ok {
-			if fd, err := strconv.Atoi(number); err == nil {
-				all = append(all, scan.Substitution{Value: word, Writers: c.Input(fd).Writers})
-			}
-		}
-	}
-	return all
 }
 
 // Nested lets an approval that a nested shell has got cover that shell's children.

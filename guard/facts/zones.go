@@ -36,12 +36,12 @@ const (
 )
 
 func withinAny(path string, folders scan.Words) bool {
-	for folder := range strings.FieldsSeq(string(folders)) {
-		if Within(path, folder) {
+	for end := range len(path) {
+		if path[end] == '/' && folders.Has(path[:end]) {
 			return true
 		}
 	}
-	return false
+	return folders.Has(path)
 }
 
 // Zone returns a path's zone. The workspace and the home outrank the temp folder.

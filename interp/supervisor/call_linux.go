@@ -43,14 +43,15 @@ type Call struct {
 	Argv     []string    // for Exec, and the command that would do the same as a KillAll
 	Program  fs.FileInfo // for Exec
 
-	tree        *tree
-	id          uint64
-	thread      int
-	memory      *memory
-	environment func() ([]string, error)
-	dir         string
+	tree    *tree
+	id      uint64
+	thread  int
+	memory  *memory
+	hearing *hearing
+
+	environment []string
+	dir         string // once it has been asked for, like the chain
 	chain       []Process
-	hearing     *hearing
 }
 
 var errNothingToJudge = errors.New("nothing to judge")
@@ -91,8 +92,7 @@ func (c *Call) decodeAs(s *signature, args [6]uint64, wordSize int) error {
 	flags := arg(s.flags)
 	switch s.op {
 	case Exec:
-		c.environment = sync.OnceValues(func() ([]string, error) { return c.memory.strings(arg(s.argv+1), wordSize) })
-		return c.decodeExec(from, arg(s.argv), wordSize)
+		return c.decodeExec(from, arg(s.argv), arg(s.argv+1), wordSize)
 	case KillAll:
 		return c.decodeKill(int32(arg(2)))
 	case opening:
@@ -116,16 +116,16 @@ func (c *Call) decodeAs(s *signature, args [6]uint64, wordSize int) error {
 	return c.decodePair(from, to, flags)
 }
 
-func (c *Call) decodeExec(program place, argv uint64, wordSize int) (err error) {
+func (c *Call) decodeExec(program place, argv, environment uint64, wordSize int) (err error) {
 	// A search of PATH tries one missing file after another, so this comes first.
-	reach := c.reach(program)
 	plain := !strings.Contains(program.path, "..")
-	absolute := plain && reach == c.proc("root")+program.path
+	_, own := inOwnProc(program.path)
+	absolute := plain && !own && filepath.IsAbs(program.path)
 	if absolute { // each look into a new process's /proc is dear, and nearly all share our root
 		c.Program, err = os.Stat(program.path)
 	}
 	if !absolute || err != nil {
-		c.Program, err = os.Stat(reach)
+		c.Program, err = os.Stat(c.reach(program))
 	}
 	if err != nil {
 		return err
@@ -136,6 +136,7 @@ func (c *Call) decodeExec(program place, argv uint64, wordSize int) (err error) 
 	if c.Argv, err = c.memory.strings(argv, wordSize); err != nil {
 		return err
 	}
+	c.environment, _ = c.memory.environment(environment, wordSize) // if it is unreadable, the kernel fails the call
 	switch {
 	case absolute:
 		c.Path = filepath.Clean(program.path)
@@ -143,7 +144,7 @@ func (c *Call) decodeExec(program place, argv uint64, wordSize int) (err error) 
 		c.Path = filepath.Join(c.Dir(), program.path)
 	default:
 		if c.Path, err = c.resolve(program, program.path == "" || strings.HasPrefix(program.path, "/proc/")); c.Path == "" {
-			c.Path, err = reach, nil // a file in memory, or in a mount of the caller's own
+			c.Path, err = c.reach(program), nil // a file in memory, or in a mount of the caller's own
 		}
 	}
 	if len(c.Argv) == 0 {
@@ -240,14 +241,8 @@ func (c *Call) Dir() string {
 	return c.dir
 }
 
-// Environ reads the environment that an Exec passes on.
-func (c *Call) Environ() []string {
-	if c.environment == nil {
-		return nil
-	}
-	variables, _ := c.environment() // if it is unreadable, the kernel fails the call
-	return variables
-}
+// Environ is the environment that an Exec passes on. Other calls may share the slice.
+func (c *Call) Environ() []string { return c.environment }
 
 // Getenv finds one variable in Environ.
 func (c *Call) Getenv(name string) (value string, set bool) {

@@ -44,6 +44,8 @@ func TestMain(m *testing.M) {
 		fmt.Println(Available())
 	case "signalled":
 		deleteAmidSignals(os.Getenv("FILE"))
+	case "spawn":
+		spawnAndExec(os.Args[2:])
 	case "calls":
 		rareCalls()
 	default:
@@ -60,6 +62,21 @@ func rareCalls() {
 		unix.Renameat2(unix.AT_FDCWD, "a", dir, "c", unix.RENAME_NOREPLACE),
 		unix.Unlink(fmt.Sprintf("/proc/self/fd/%d/c", dir)))
 	_, _ = unix.Openat2(dir, "../a", &unix.OpenHow{Flags: unix.O_RDONLY})
+}
+
+// spawnAndExec starts many programs by vfork, the last with these arguments. Then a new thread execs.
+func spawnAndExec(last []string) {
+	for _, argv := range append(slices.Repeat([][]string{{"true"}}, 300), last) {
+		pid, _ := syscall.ForkExec("/bin/true", argv, &syscall.ProcAttr{Env: os.Environ()})
+		reap(pid)
+	}
+	for range 20 { // use up the threads that are older than the programs
+		locked := make(chan struct{})
+		go func() { runtime.LockOSThread(); close(locked); time.Sleep(time.Hour) }()
+		<-locked
+	}
+	onSpareThread(func() { panic(syscall.Exec("/bin/true", []string{"true"}, os.Environ())) })
+	time.Sleep(time.Hour)
 }
 
 func deleteAmidSignals(path string) {
@@ -94,6 +111,10 @@ func (l *logger) Call(c *Call) error {
 				chain = append(chain, p.Name)
 			}
 			line += fmt.Sprintf(" path=%s chain=%s in=%q", c.Path, chain, c.Input(0))
+		}
+		if _, set := c.Getenv("COMPARE"); set {
+			same := slices.EqualFunc(c.Chain(), c.jobChain(), func(a, b Process) bool { return a.ID == b.ID && a.Name == b.Name })
+			line += fmt.Sprintf(" same=%t inferred=%t", same, c.Chain()[0].group == 0)
 		}
 	}
 	fmt.Fprintln(l.log, strings.ReplaceAll(line, l.dir+"/", ""))

@@ -27,6 +27,10 @@ type memory struct {
 	used   [chunksKept]bool
 	before int    // how many of the starts are the last call's, until they are read again
 	text   []byte // room to gather strings in
+
+	environmentText string // the latest, and what it splits into
+	variables       []string
+
 	chunks [chunksKept][chunkSize]byte
 }
 
@@ -121,7 +125,23 @@ func (m *memory) appendString(text []byte, address uint64, limit int) ([]byte, e
 }
 
 // strings reads an array like argv.
-func (m *memory) strings(address uint64, wordSize int) (_ []string, err error) {
+func (m *memory) strings(address uint64, wordSize int) ([]string, error) {
+	text, err := m.gather(address, wordSize)
+	return splitStrings(string(text)), err
+}
+
+// environment is like strings. A build passes on the same one many times, and gets the same slice.
+func (m *memory) environment(address uint64, wordSize int) ([]string, error) {
+	text, err := m.gather(address, wordSize)
+	if string(text) != m.environmentText {
+		m.environmentText = string(text)
+		m.variables = splitStrings(m.environmentText)
+	}
+	return m.variables, err
+}
+
+// gather puts an array's strings end to end. They are valid until the next call.
+func (m *memory) gather(address uint64, wordSize int) (_ []byte, err error) {
 	m.text = m.text[:0]
 	for count := 0; address != 0; count++ {
 		var word [8]byte
@@ -139,13 +159,13 @@ func (m *memory) strings(address uint64, wordSize int) (_ []string, err error) {
 			return nil, unix.E2BIG
 		}
 	}
-	return splitStrings(m.text), nil
+	return m.text, nil
 }
 
 // splitStrings divides C strings that lie end to end.
-func splitStrings(text []byte) []string {
-	if len(text) == 0 {
+func splitStrings(text string) []string {
+	if text == "" {
 		return nil
 	}
-	return strings.Split(strings.TrimSuffix(string(text), "\x00"), "\x00")
+	return strings.Split(strings.TrimSuffix(text, "\x00"), "\x00")
 }

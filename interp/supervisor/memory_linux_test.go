@@ -46,8 +46,10 @@ func TestMemoryIsReadAfreshForEachCall(t *testing.T) {
 		}
 		clear(a[array+len(pointers):][:8])
 		m.attach(os.Getpid())
-		if got, err := m.strings(a.address(array), 8); err != nil || !slices.Equal(got, want) {
-			t.Fatalf("got %.20q, %v; want %.20q", got, err, want)
+		for _, read := range []func(uint64, int) ([]string, error){m.strings, m.environment, m.environment} {
+			if got, err := read(a.address(array), 8); err != nil || !slices.Equal(got, want) {
+				t.Fatalf("got %.20q, %v; want %.20q", got, err, want)
+			}
 		}
 	}
 }

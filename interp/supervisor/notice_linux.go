@@ -78,7 +78,7 @@ func (t *tree) notice(c *Call, n *notification) response {
 	}
 	t.nested.Store(true)
 	address, size, kind := n.args[1], int(n.args[2]), noticeKind(n.args[3])
-	if kind == noticeInherit && t.inLine(c.Chain()) {
+	if kind == noticeInherit && t.inLine(c.jobChain()) {
 		reply := t.judge.Inheritance(c)
 		if len(reply) > size || !t.waiting(c.id) || c.memory.write(address, reply) != nil {
 			return refuse(n)

@@ -17,12 +17,20 @@ type place struct {
 	path string
 }
 
+// inOwnProc returns the name that a path has in its user's own folder in /proc, if it lies there.
+func inOwnProc(path string) (name string, ok bool) {
+	for _, own := range [...][2]string{{"/proc/self/", ""}, {"/proc/thread-self/", ""}, {"/dev/fd/", "fd/"}} {
+		if rest, ok := strings.CutPrefix(path, own[0]); ok {
+			return own[1] + rest, true
+		}
+	}
+	return "", false
+}
+
 // reach returns a path that leads the supervisor where the place leads the caller.
 func (c *Call) reach(p place) string {
-	for _, own := range [...][2]string{{"/proc/self/", ""}, {"/proc/thread-self/", ""}, {"/dev/fd/", "fd/"}} {
-		if rest, ok := strings.CutPrefix(p.path, own[0]); ok {
-			return c.proc(own[1] + rest)
-		}
+	if name, ok := inOwnProc(p.path); ok {
+		return c.proc(name)
 	}
 	base := c.proc("cwd")
 	switch {

@@ -17,6 +17,7 @@ type Process struct {
 	ID
 	Name string // as ps shows it; a process may choose its own
 
+	started     time.Duration // since boot
 	parent      int
 	group       int
 	foreground  int // the group that has its terminal
@@ -29,14 +30,17 @@ type Process struct {
 
 // An ID tells a process from any that has its pid later. It stays the same through an exec.
 type ID struct {
-	PID     int
-	started uint64
+	PID int
+	era int // the one in which it started
 }
 
-func (a ID) String() string { return strconv.Itoa(a.PID) + "@" + strconv.FormatUint(a.started, 10) }
+// An era is far too short for a pid to be used again.
+const era = 100 * time.Millisecond
 
-func (a ID) compare(b ID) int {
-	return cmp.Or(cmp.Compare(a.started, b.started), cmp.Compare(a.PID, b.PID))
+func (a ID) String() string { return strconv.Itoa(a.PID) + "@" + strconv.Itoa(a.era) }
+
+func (p Process) olderThan(other Process) bool {
+	return cmp.Or(cmp.Compare(p.started, other.started), cmp.Compare(p.PID, other.PID)) < 0
 }
 
 // findProcess returns the process that a thread belongs to.
@@ -85,8 +89,9 @@ func parseStat(pid int, stat string) (Process, bool) {
 		n, _ := strconv.Atoi(fields[number-3])
 		return n
 	}
+	started := time.Duration(field(22)) * 10 * time.Millisecond // a clock tick, on amd64 and arm64
 	return Process{
-		ID: ID{pid, uint64(field(22))}, Name: stat[open+1 : end],
+		ID: ID{pid, int(started / era)}, Name: stat[open+1 : end], started: started,
 		parent: field(4), group: field(5), foreground: field(8), ignoresTerm: field(33)&(1<<(unix.SIGTERM-1)) != 0,
 		laterThread: field(38) == -1, // it has no exit signal
 	}, true
@@ -98,7 +103,7 @@ func (p Process) proc(name string) string { return "/proc/" + strconv.Itoa(p.PID
 func (p *Process) Args() []string {
 	if p.args == nil {
 		text, _ := os.ReadFile(p.proc("cmdline")) // empty if it has ended
-		p.args = splitStrings(text)
+		p.args = splitStrings(string(text))
 	}
 	return p.args
 }
@@ -115,57 +120,6 @@ func (p *Process) Executable() string {
 func (p Process) InForeground() bool {
 	now, ok := readProcess(p.PID)
 	return ok && now.ID == p.ID && now.group == now.foreground
-}
-
-// Chain lists the caller and its parents, up to the command that the shell
-// started. For an orphan it ends earlier.
-func (c *Call) Chain() []Process {
-	if c.chain != nil {
-		return c.chain
-	}
-	root := c.tree.root
-	p, ok := findProcess(c.thread)
-	c.chain = make([]Process, 0, 4)
-	// What is older than the root is not part of the tree, but has adopted an orphan.
-	for ; ok && p.compare(root.ID) >= 0; p, ok = c.tree.parents.find(p.parent) {
-		c.chain = append(c.chain, p)
-		if p.ID == root.ID {
-			break
-		}
-	}
-	return c.chain
-}
-
-// parentCache spares a build from reading the same make's details for each of its children.
-type parentCache struct {
-	mu    sync.Mutex
-	since time.Time
-	known map[int]Process
-}
-
-// parentsKept is far too short for a pid to be used again.
-const parentsKept = 50 * time.Millisecond
-
-func (c *parentCache) find(pid int) (Process, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if time.Since(c.since) > parentsKept {
-		c.since, c.known = time.Now(), map[int]Process{}
-	}
-	p, ok := c.known[pid]
-	if !ok {
-		if p, ok = readProcess(pid); ok {
-			c.known[pid] = p
-		}
-	}
-	return p, ok
-}
-
-// forget is for a process that is about to become another program.
-func (c *parentCache) forget(pid int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.known, pid)
 }
 
 // tell writes to the process's standard error, which may be a socket and so cannot be opened by name.

@@ -15,7 +15,7 @@ const gracePeriod = 2 * time.Second
 // stop ends what a refused call was part of. Failing the call alone would let
 // the program make what it likes of the error, and go on to its next step.
 func (t *tree) stop(c *Call, message string) {
-	chain := c.Chain()
+	chain := c.jobChain()
 	if !t.waiting(c.id) || len(chain) == 0 || t.stopLine(c, message) {
 		return
 	}
@@ -33,7 +33,7 @@ func (t *tree) stop(c *Call, message string) {
 
 // stopLine ends the whole command, if the caller is part of it and its shell is still there to say why.
 func (t *tree) stopLine(c *Call, message string) bool {
-	if !t.inLine(c.Chain()) || !t.judge.Report(message) {
+	if !t.inLine(c.jobChain()) || !t.judge.Report(message) {
 		return false
 	}
 	terminate(t.root)

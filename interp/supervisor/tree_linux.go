@@ -20,7 +20,7 @@ type tree struct {
 	listener
 	judge    Judge
 	root     Process
-	parents  parentCache
+	recent   recentProcesses
 	pipes    pipeLog
 	hearings hearings
 	nested   atomic.Bool // another shell has said that it runs in the tree
@@ -136,7 +136,7 @@ func (t *tree) answer(c *Call, n *notification) (r response) {
 		return refuse(n)
 	}
 	if c.Op == Exec {
-		t.parents.forget(c.thread)
+		t.recent.forget(c.thread)
 		t.pipes.note(c)
 		c.explainPrivileges()
 	}
