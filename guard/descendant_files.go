@@ -16,8 +16,18 @@ import (
 // as databases do even to read. It is no loss in itself.
 const Update scan.Op = "update"
 
-// maxUpdateSaved keeps a large database from being copied whenever it is opened.
-const maxUpdateSaved = 16 << 20
+// Erasure is the effect of cutting off or blanking a part of a file. For a database that is housekeeping.
+func Erasure(path string) scan.Effect {
+	if isDatabase(path) {
+		return scan.Effect{Op: Update, Path: path}
+	}
+	return scan.Effect{Op: scan.Overwrite, Path: path}
+}
+
+// isTooLargeToSaveOnOpening keeps a database or a data set from being copied by every program that reads it.
+func isTooLargeToSaveOnOpening(path string, info fs.FileInfo) bool {
+	return info.Size() > 256<<20 || info.Size() > 16<<20 && isDatabase(path)
+}
 
 // mayMatter is the quick test that a build's thousands of file operations go through.
 func (g *Guard) mayMatter(e scan.Effect) bool {
@@ -161,13 +171,13 @@ func (m *meddling) destroy(of target, op scan.Op) {
 	inWorkspace := places.Zone(of.path) == facts.Workspace
 	// Under another name it may be precious, whatever it is under this one.
 	if err == nil && of.inPlace && info.Mode().IsRegular() && facts.HasOtherNames(info) &&
-		g.ageOf(of.path) != thisLine && (op != Update || info.Size() <= maxUpdateSaved) {
+		g.ageOf(of.path) != thisLine && (op != Update || !isTooLargeToSaveOnOpening(of.path, info)) {
 		m.add(m.command, Decision{Verdict: Allow, Losses: Losses{Changed: []string{of.path}}})
 	}
 	switch {
 	case err != nil || places.IsRemade(of.path) || !inWorkspace && !g.isDocument(of.path):
 	case info.IsDir() && op != scan.Move, !info.IsDir() && (g.ageOf(of.path) == thisLine || info.Mode().Type()&^fs.ModeSymlink != 0):
-	case of.inPlace && info.Size() == 0, op == Update && info.Size() > maxUpdateSaved && m.mayUpdate(of.path):
+	case of.inPlace && info.Size() == 0, op == Update && isTooLargeToSaveOnOpening(of.path, info) && m.mayUpdate(of.path):
 	case g.isGit(m.by.Executable()) && !m.gitEditsFreely(of.path): // what it loses was judged from its arguments
 	case facts.GitFolder(of.path) != "":
 		m.destroyInGit(of, op)

@@ -28,18 +28,20 @@ type gitStatus struct {
 
 type folderMarks struct{ repository, remade bool }
 
-func (m *gitMemory) marks(dir string) folderMarks {
+func (g *Guard) marksOf(dir string) folderMarks {
+	m := &g.descendants.git
 	if marks, ok := m.folders.Load(dir); ok {
 		return marks.(folderMarks)
 	}
-	marks := folderMarks{facts.Exists(dir + "/.git"), facts.IsMarkedRemade(dir) || facts.Exists(dir+"/conda-meta")}
+	conda := facts.Exists(dir+"/conda-meta") && !g.isYoungerThanFolder(dir+"/conda-meta")
+	marks := folderMarks{facts.Exists(dir + "/.git"), conda || facts.IsMarkedRemade(dir, g.isYoungerThanFolder)}
 	m.folders.Store(dir, marks)
 	return marks
 }
 
 // change reports whether git could not bring a file back as it is now.
 func (m *gitMemory) change(path string, info fs.FileInfo) (_ facts.Change, unsaved bool) {
-	root := facts.RepositoryAround(filepath.Dir(path))
+	root := facts.RepositoryWatching(filepath.Dir(path))
 	if root == "" {
 		return facts.Change{New: true}, true
 	}

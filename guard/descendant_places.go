@@ -40,7 +40,7 @@ func (g *Guard) isOutput(path string) bool {
 	// Seen from the outermost repository, a dependency that was cloned into build/ is output too.
 	root := ""
 	for dir := filepath.Dir(path); facts.Within(dir, top) && dir != places.Home && dir != "/"; dir = filepath.Dir(dir) {
-		marks := g.descendants.git.marks(dir)
+		marks := g.marksOf(dir)
 		if marks.remade && dir != top {
 			return true
 		}

@@ -135,6 +135,10 @@ func (g *Guard) ageOf(path string) age {
 	return old
 }
 
+func (g *Guard) isYoungerThanFolder(path string) bool {
+	return g.ageOf(path) < g.ageOf(filepath.Dir(path))
+}
+
 // stashedSince reports whether a file may have come out of the workspace's stash, by a git that another process judged.
 func (g *Guard) stashedSince(since int64, path string) bool {
 	workspace := g.session.Workspace

@@ -101,7 +101,7 @@ func (t *tally) untracked(toll *toll, of target, top string, ignored bool) {
 		case err != nil:
 			return nil
 		case places.IsRemade(path) || ignored && facts.IsOutput(strings.TrimPrefix(path, places.Workspace)) ||
-			entry.IsDir() && toll == &t.unsaved && (facts.IsMarkedRemade(path) || ignored && facts.IsCompiled(path)):
+			entry.IsDir() && toll == &t.unsaved && (facts.IsMarkedRemade(path, t.g.isYoungerThanFolder) || ignored && facts.IsCompiled(path)):
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
@@ -161,7 +161,7 @@ func (t *tally) askGit() {
 	for _, of := range t.inside {
 		folder := filepath.Dir(of.path)
 		if _, ok := roots[folder]; !ok {
-			roots[folder] = facts.RepositoryAround(folder)
+			roots[folder] = facts.RepositoryWatching(folder)
 		}
 		root := roots[folder]
 		if root == "" || facts.GitFolder(of.path) != "" {

@@ -95,6 +95,8 @@ func effectsOf(c *supervisor.Call) (effects []scan.Effect) {
 		effects = []scan.Effect{{Op: scan.Append, Path: c.Path}}
 	case supervisor.Update:
 		effects = []scan.Effect{{Op: guard.Update, Path: c.Path}}
+	case supervisor.Erase:
+		effects = []scan.Effect{guard.Erasure(c.Path)}
 	case supervisor.Overwrite:
 		effects = []scan.Effect{{Op: scan.Overwrite, Path: c.Path}}
 	case supervisor.Delete:

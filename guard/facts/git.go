@@ -1,11 +1,14 @@
 package facts
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/sys/unix"
 )
 
 // Git asks questions of a repository. It runs no hook or file monitor, fetches
@@ -46,6 +49,17 @@ func RepositoryAround(folder string) string {
 		}
 	}
 	return folder
+}
+
+// RepositoryWatching is like RepositoryAround, but gives "" if git cannot list the folder, and so is silent about new files in it.
+func RepositoryWatching(folder string) string {
+	top := RepositoryAround(folder)
+	for ; len(folder) > len(top) && top != ""; folder = filepath.Dir(folder) {
+		if errors.Is(unix.Access(folder, unix.R_OK), unix.EACCES) {
+			return ""
+		}
+	}
+	return top
 }
 
 // A Change is a file, or a whole folder, that differs from the last commit.

@@ -69,9 +69,10 @@ func IsOutput(relative string) bool {
 }
 
 // IsMarkedRemade reports whether a folder says of itself that it is a cache or a virtualenv.
-func IsMarkedRemade(folder string) bool {
+// late tells a mark that a tool has just put among other files.
+func IsMarkedRemade(folder string, late func(mark string) bool) bool {
 	if !Exists(folder + "/pyvenv.cfg") {
-		return Exists(folder + "/CACHEDIR.TAG")
+		return Exists(folder+"/CACHEDIR.TAG") && !late(folder+"/CACHEDIR.TAG")
 	}
 	// `python -m venv .` marks a folder that is full of work. Packages add stray files too, so a name such as venv312 decides.
 	if strings.HasSuffix(strings.TrimRight(strings.ToLower(filepath.Base(folder)), "0123456789._-"), "env") {

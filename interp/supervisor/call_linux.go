@@ -22,6 +22,7 @@ const (
 	Exec      Op = iota
 	Append       // creates a file, or opens it to add to its end
 	Update       // opens a file in a way that allows changes anywhere in it
+	Erase        // cuts off or blanks a part of a file
 	Overwrite    // creates a file or empties it
 	Delete
 	Rename
@@ -106,8 +107,8 @@ func (c *Call) decodeAs(s *signature, args [6]uint64, wordSize int) error {
 		return c.decodeOpen(from, flags)
 	case Overwrite:
 		return c.decodeTruncate(from, arg(s.length))
-	case Update, Delete:
-		return c.locate(from, s.op == Update)
+	case Erase, Delete:
+		return c.locate(from, s.op == Erase)
 	}
 	to, err := read(s.toDir, s.to)
 	if err != nil {
@@ -190,7 +191,7 @@ func (c *Call) decodeTruncate(file place, length uint64) error {
 		if info, err := os.Stat(c.reach(file)); err == nil && length >= uint64(info.Size()) {
 			return errNothingToJudge
 		}
-		c.Op = Update
+		c.Op = Erase
 	}
 	return c.locate(file, true)
 }

@@ -101,7 +101,7 @@ type logger struct {
 }
 
 func (l *logger) Call(c *Call) error {
-	names := []string{"exec", "append", "update", "overwrite", "delete", "rename", "exchange", "link", "symlink"}
+	names := []string{"exec", "append", "update", "erase", "overwrite", "delete", "rename", "exchange", "link", "symlink"}
 	line := strings.TrimSpace(strings.Join([]string{names[c.Op], c.Path, c.To}, " "))
 	if c.Op == Exec {
 		line = "exec " + strings.Join(c.Argv, " ")

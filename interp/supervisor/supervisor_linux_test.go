@@ -36,7 +36,7 @@ func TestCallsAreDecoded(t *testing.T) {
 func TestRareCallsAreDecoded(t *testing.T) {
 	b := newBench(t)
 	b.run("$SELF calls")
-	want := "update a|overwrite b|update a|update a|overwrite a|exchange a sub/c|delete sub/c"
+	want := "update a|overwrite b|erase a|erase a|overwrite a|exchange a sub/c|delete sub/c"
 	if got := strings.Join(b.calls()[1:], "|"); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -33,7 +33,7 @@ var (
 	sysCreat     = signature{op: Overwrite, path: 1}
 	sysTruncate  = signature{op: Overwrite, path: 1}
 	sysFtruncate = signature{op: Overwrite, dir: 1, length: 2}
-	sysFallocate = signature{op: Update, dir: 1, flags: 2, only: erasingModes}
+	sysFallocate = signature{op: Erase, dir: 1, flags: 2, only: erasingModes}
 	sysUnlink    = signature{op: Delete, path: 1}
 	sysUnlinkat  = signature{op: Delete, dir: 1, path: 2, flags: 3, unless: unix.AT_REMOVEDIR}
 	sysRename    = signature{op: Rename, path: 1, to: 2}
