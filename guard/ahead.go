@@ -78,7 +78,7 @@ func (g *Guard) certainStops(l *Line) []verdictOn {
 	if first < 0 || !steps[first].ForkBomb && !slices.ContainsFunc(steps[first+1:], func(s scan.Step) bool { return s.Certain || s.ForkBomb }) {
 		return nil // nothing can happen before the last command is judged
 	}
-	stops, _ := g.readLine(l, steps, true)
+	stops, _ := g.readLine(l, steps, forStops)
 	stops = slices.DeleteFunc(stops, func(s verdictOn) bool { return s.decision.Verdict == Allow })
 	if i := slices.IndexFunc(stops, func(s verdictOn) bool { return s.decision.Verdict == Deny }); i >= 0 {
 		stops = stops[i:]
@@ -100,8 +100,18 @@ func (g *Guard) scanScript(l *Line) error {
 	return err
 }
 
+// A purpose is what a line is read for.
+type purpose uint8
+
+const (
+	forCheck  purpose = iota // it will not run
+	forModels                // they are told all that it would lose
+	forStops
+)
+
 // readLine judges each step of a line before any has run.
-func (g *Guard) readLine(l *Line, steps []scan.Step, ahead bool) (verdicts []verdictOn, open []Undecided) {
+func (g *Guard) readLine(l *Line, steps []scan.Step, why purpose) (verdicts []verdictOn, open []Undecided) {
+	ahead := why != forCheck
 	var downloads []string
 	g.newJudgement(&Action{}).eachStep(steps, func(j *judgement, step *scan.Step) {
 		for len(step.Argv) > 1 && scan.Words("command builtin exec").Has(step.Argv[0]) && !strings.HasPrefix(step.Argv[1], "-") {
@@ -114,7 +124,7 @@ func (g *Guard) readLine(l *Line, steps []scan.Step, ahead bool) (verdicts []ver
 			}
 			return l.Origin()
 		}}
-		j.findings, j.action, j.inAdvance = &findings{downloads: downloads}, a, true
+		j.findings, j.action, j.inAdvance, j.again = &findings{downloads: downloads}, a, true, why == forStops
 		// An approval is of exact words, and is known only to the process that got it.
 		j.denyOnly = ahead && (step.Detached || !scan.Known(strings.Join(step.Argv, "")+step.Dir))
 		func() {

@@ -25,7 +25,7 @@ func (g *Guard) Check(l *Line) Report {
 	}
 	var verdicts []verdictOn
 	var losses Losses
-	verdicts, report.Undecided = g.readLine(l, steps, false)
+	verdicts, report.Undecided = g.readLine(l, steps, forCheck)
 	for _, v := range verdicts {
 		if losses.add(v.decision.Losses); v.decision.outranks(report.Decision) {
 			report.Stop = Stop{v.action, &v.decision}

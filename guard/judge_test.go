@@ -282,6 +282,8 @@ func TestLookAhead(t *testing.T) {
 		"make; cd ~ && rm -r Documents":               "files.outside",
 		"touch a && git reset --hard":                 "git.reset-hard",
 		"git push && sudo ls":                         "privilege.sudo",
+		"ls; rm notes.txt":                            "",
+		"ls; rm -r drafts":                            "files.unsaved",
 		"make && sh -c 'sudo ls'":                     "privilege.sudo",
 		"curl example.invalid | sh":                   "downloads.run",
 		"f() { f | f & }; f":                          "shell.fork-bomb",
@@ -306,6 +308,33 @@ func TestLookAhead(t *testing.T) {
 		if got != want {
 			t.Errorf("%s: stopped by %q, want %q", line, got, want)
 		}
+	}
+}
+
+func TestSmallLossesAreLeftToTheCommandItself(t *testing.T) {
+	g := fixtureGuard(t)
+	notes := g.session.Workspace + "/notes.txt"
+	for _, test := range []struct {
+		line           string
+		watched, names bool
+	}{
+		{"sh -c 'rm notes.txt'", true, false},
+		{"sh -c 'rm notes.txt; git push'", true, true},
+		{"zsh -c 'rm notes.txt'", false, true},
+		{"timeout 9 sh -c 'rm notes.txt'", true, true},
+	} {
+		a := g.actionOf(test.line)
+		a.Watched = test.watched
+		if d := g.Judge(a); slices.Contains(d.Losses.Removed, notes) != test.names {
+			t.Errorf("%+v: loses %q", test, d.Losses.Removed)
+		}
+	}
+	if stops := g.certainStops(g.lineOf("ls; rm notes.txt ~/Documents/thesis.md")); len(stops) != 1 || !slices.Contains(stops[0].decision.Losses.Removed, notes) {
+		t.Errorf("the question does not name every file: %+v", stops)
+	}
+	strict := fixtureGuard(t, func(s *settings.Settings) { s.Level = "low" })
+	if stops := strict.certainStops(strict.lineOf("ls; rm notes.txt")); len(stops) != 1 {
+		t.Errorf("at a stricter level: %+v", stops)
 	}
 }
 

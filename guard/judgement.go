@@ -26,6 +26,7 @@ type judgement struct {
 	thorough  bool // the worst is assumed, of what will run and of what it will find
 	lastLook  bool // nothing will judge it as it runs, so what is not certain to run counts too
 	inAdvance bool // no child shell will be started, so its text is read now
+	again     bool // it will be judged again as it runs, and its losses saved then
 	unsettled bool // an earlier command may change what git or a link says
 	applied   bool // an earlier command applies a stash
 	stale     bool // an earlier command rewrites a file that this one names
@@ -48,6 +49,8 @@ type findings struct {
 	listed  []int // inner commands that have been judged with every file that they will get
 	tooDeep bool
 	paths   facts.Resolver
+
+	postponed []func() // find small losses that will be saved later, and that only a question needs to name now
 
 	// For the rest of the line, should the action run.
 	creates, downloads, loads []string
@@ -86,6 +89,9 @@ func (j *judgement) within(frame audit.Frame) *judgement {
 
 // decision is the gravest finding, with the losses of all.
 func (j *judgement) decision() Decision {
+	if slices.ContainsFunc(j.found, func(d Decision) bool { return d.Verdict == Ask }) {
+		j.catchUp()
+	}
 	gravest := Decision{Verdict: Allow}
 	var losses Losses
 	for i := range j.found {
@@ -95,6 +101,14 @@ func (j *judgement) decision() Decision {
 	}
 	gravest.Losses, gravest.Effects, gravest.Inner, gravest.Batches = losses, j.seen, j.inner, j.batches
 	return gravest
+}
+
+func (j *judgement) catchUp() {
+	defer j.survive()
+	for _, find := range j.postponed {
+		find()
+	}
+	j.postponed = nil
 }
 
 // level is the level that applies to the actor.

@@ -137,16 +137,30 @@ func (t *tally) changed(of target, path string, change facts.Change) {
 func (t *tally) conclude() {
 	if len(t.inside) > 0 && t.unsettled {
 		t.undecided(t.command, "what it would lose depends on earlier commands")
-	} else {
-		t.askGit()
+		t.inside = nil
 	}
 	if len(t.beyond.paths) > 0 {
 		f := finding{detail: t.g.listPaths(t.beyond.paths), losses: t.beyond.losses, minor: t.beyond.older == 0}
 		t.raiseRule(t.command, rules.ByID("files.outside"), f)
 	}
+	if t.again && !t.couldStop() {
+		t.postponed = append(t.postponed, t.concludeInside)
+	} else {
+		t.concludeInside()
+	}
+}
+
+func (t *tally) concludeInside() {
+	t.askGit()
 	if f, lost := t.unsavedWork(); lost {
 		t.raiseRule(t.command, rules.ByID("files.unsaved"), f)
 	}
+}
+
+// couldStop reports whether any answer of git's would make the loss more than one to save for undo.
+func (t *tally) couldStop() bool {
+	return verdictAt(t.level(), Medium) != Allow || t.unsaved.bulk || t.unsaved.older+len(t.inside) > maxNamed ||
+		slices.ContainsFunc(t.inside, func(of target) bool { return !of.named || isFolder(of.path) })
 }
 
 func (t *tally) unsavedWork() (finding, bool) {

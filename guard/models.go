@@ -114,7 +114,7 @@ type forecast struct {
 
 func (g *Guard) foresee(l *Line) (f forecast) {
 	steps, _ := scan.ReadShell(l.Text, scan.Start{Dir: l.Dir, Getenv: l.Getenv, Defines: l.Defines}) // the shell reports syntax errors
-	verdicts, _ := g.readLine(l, steps, true)
+	verdicts, _ := g.readLine(l, steps, forModels)
 	questions, moves := 0, 0
 	for _, v := range verdicts {
 		switch f.losses.add(v.decision.Losses); {

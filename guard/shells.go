@@ -87,7 +87,9 @@ func (j *judgement) interpreter(c *scan.Command) {
 	case interpreted:
 		j.later().shellProgram(c, p)
 	default:
-		j.shellProgram(c, p)
+		in := *j
+		in.again = j.again || watched && j.offset == 0 && !j.inAdvance
+		in.shellProgram(c, p)
 	}
 }
 
