@@ -15,6 +15,7 @@ func (b *bench) supervisedRows() []row {
 	}
 	return []row{
 		{work: "Starting the supervisor: `make` of one program", beside: "bash", measure: func() (figures, error) { return b.programs(1) }},
+		{work: "`go build` of `fmt` and all that it imports", beside: "bash", ratio: 1.05, measure: b.goBuild},
 		sized("`make` of %d C files", 40, 1.05, b.build),
 		sized("%d programs under `make`", 1000, 1.15, b.programs),
 		sized("`rm -rf node_modules`, %d files", 20_000, 1.2, b.removal),
@@ -45,6 +46,14 @@ func (b *bench) underMake(makefile string, sources int, programs ...string) (fig
 
 func (b *bench) build(sources int) (figures, error) {
 	return b.underMake("CFLAGS = -O2\nlib.a: $(patsubst %.c,%.o,$(wildcard *.c))\n\trm -f $@; ar rcs $@ $^\n", sources, "cc", "ar")
+}
+
+// goBuild compiles real code on every core. Each run writes all its results to the cache again.
+func (b *bench) goBuild() (figures, error) {
+	if _, err := exec.LookPath("go"); err != nil {
+		return figures{}, skipped("go is not on PATH")
+	}
+	return b.besideBash(job{argv: []string{"-c", "go build -a fmt"}})
 }
 
 func (b *bench) programs(count int) (figures, error) {
