@@ -47,11 +47,11 @@ func (g *Guard) mayMatter(e scan.Effect) bool {
 		return protected(e.Path) || protected(e.To) || precious(e.Path) || precious(e.To) || g.holdsOwn(e.Path, false) || g.holdsOwn(e.To, false)
 	}
 	return protected(e.Path) || isLockFile(e.Path) ||
-		(precious(e.Path) || e.Op != scan.Delete && hasOtherNames(e.Path)) && g.ageOf(e.Path) != thisLine
+		(precious(e.Path) || e.Op != scan.Delete && isHardLinked(os.Lstat(e.Path))) && g.ageOf(e.Path) != thisLine
 }
 
-func hasOtherNames(path string) bool {
-	info, err := os.Lstat(path)
+// isHardLinked takes the results of Lstat.
+func isHardLinked(info fs.FileInfo, err error) bool {
 	return err == nil && info.Mode().IsRegular() && facts.HasOtherNames(info)
 }
 
@@ -170,7 +170,7 @@ func (m *meddling) destroy(of target, op scan.Op) {
 	info, err := os.Lstat(of.path)
 	inWorkspace := places.Zone(of.path) == facts.Workspace
 	// Under another name it may be precious, whatever it is under this one.
-	if err == nil && of.inPlace && info.Mode().IsRegular() && facts.HasOtherNames(info) &&
+	if of.inPlace && isHardLinked(info, err) &&
 		g.ageOf(of.path) != thisLine && (op != Update || !isTooLargeToSaveOnOpening(of.path, info)) {
 		m.add(m.command, Decision{Verdict: Allow, Losses: Losses{Changed: []string{of.path}}})
 	}

@@ -80,7 +80,7 @@ func (r *Resolver) Entry(path string) string {
 
 // Follow resolves the last name of a path that Entry returned.
 func Follow(entry string) string {
-	if _, err := unix.Readlink(entry, make([]byte, 1)); err != nil {
+	if _, err := os.Readlink(entry); err != nil {
 		return entry
 	}
 	return Resolve(entry)

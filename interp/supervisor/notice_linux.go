@@ -90,7 +90,7 @@ func (t *tree) notice(c *Call, n *notification) response {
 	}
 	text := make([]byte, size)
 	switch {
-	case c.memory.fill(text, address) != nil, kind == noticeStop && !t.stopLine(c, string(text)):
+	case c.memory.fill(text, address) != nil, kind == noticeStop && !t.stopLine(c.jobChain(), string(text)):
 		return refuse(n)
 	case kind == noticeBrief:
 		t.judge.Nested(c, text)

@@ -16,7 +16,7 @@ const gracePeriod = 2 * time.Second
 // the program make what it likes of the error, and go on to its next step.
 func (t *tree) stop(c *Call, message string) {
 	chain := c.jobChain()
-	if !t.waiting(c.id) || len(chain) == 0 || t.stopLine(c, message) {
+	if !t.waiting(c.id) || len(chain) == 0 || t.stopLine(chain, message) {
 		return
 	}
 	// Nobody is waiting for this process on the line's behalf, so its job ends alone.
@@ -32,8 +32,8 @@ func (t *tree) stop(c *Call, message string) {
 }
 
 // stopLine ends the whole command, if the caller is part of it and its shell is still there to say why.
-func (t *tree) stopLine(c *Call, message string) bool {
-	if !t.inLine(c.jobChain()) || !t.judge.Report(message) {
+func (t *tree) stopLine(chain []Process, message string) bool {
+	if !t.inLine(chain) || !t.judge.Report(message) {
 		return false
 	}
 	terminate(t.root)

@@ -11,6 +11,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"regexp"
 	"runtime"
 	"slices"
@@ -66,6 +67,16 @@ func run(large bool, only, program string, budget time.Duration) error {
 type skipped string
 
 func (s skipped) Error() string { return string(s) }
+
+// need skips a row unless the programs are installed.
+func need(programs ...string) error {
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			return skipped(program + " is not on PATH")
+		}
+	}
+	return nil
+}
 
 // A row is one line of the table.
 type row struct {

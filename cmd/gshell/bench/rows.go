@@ -33,8 +33,8 @@ func (b *bench) rows() []row {
 		{work: "`-c`, peak memory", beside: "bash", limit: 15, unit: "MB", measure: b.memory},
 		{work: "Delay added to `git status`", limit: 2, measure: delay},
 		{work: "Delay added to `git status`, beside a hook", beside: "cc-safety-net", ratio: 0.04, measure: func() (figures, error) {
-			if _, err := exec.LookPath("cc-safety-net"); err != nil {
-				return figures{}, skipped("cc-safety-net is not on PATH")
+			if err := need("cc-safety-net"); err != nil {
+				return figures{}, err
 			}
 			return delay()
 		}},

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 )
 
@@ -24,10 +23,8 @@ func (b *bench) supervisedRows() []row {
 
 // underMake times a Makefile in a folder of the project.
 func (b *bench) underMake(makefile string, sources int, programs ...string) (figures, error) {
-	for _, program := range append(programs, "make") {
-		if _, err := exec.LookPath(program); err != nil {
-			return figures{}, skipped(program + " is not on PATH")
-		}
+	if err := need(append(programs, "make")...); err != nil {
+		return figures{}, err
 	}
 	dir := filepath.Join(b.project, "make")
 	defer os.RemoveAll(dir)
@@ -50,8 +47,8 @@ func (b *bench) build(sources int) (figures, error) {
 
 // goBuild compiles real code on every core. Each run writes all its results to the cache again.
 func (b *bench) goBuild() (figures, error) {
-	if _, err := exec.LookPath("go"); err != nil {
-		return figures{}, skipped("go is not on PATH")
+	if err := need("go"); err != nil {
+		return figures{}, err
 	}
 	return b.besideBash(job{argv: []string{"-c", "go build -a fmt"}})
 }
